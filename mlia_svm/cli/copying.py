@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mlia_svm import book
 from mlia_svm.cli.record import digest, read_record, write_record
-from mlia_svm.cli.writing import write_whole
+from mlia_svm.writing import write_whole
 
 
 def copy_book(folder: Path) -> None:

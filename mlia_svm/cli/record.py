@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from mlia_svm.cli.writing import write_whole
+from mlia_svm.writing import write_whole
 
 RECORD = ".mlia-svm.json"
 FORMAT = 1

@@ -6,14 +6,22 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-compiled: Any = njit(  # type: ignore[call-overload]
-    cache=True,
+from mlia_svm.fast.disk_cache import DiskCache
+
+_jit: Any = njit(  # type: ignore[call-overload]
     nogil=True,
     forceinline=True,
     error_model="numpy",
     fastmath={"reassoc", "contract"},  # vector sums; infinities keep their meaning
     _nrt=False,  # the loops allocate nothing, and counting references triples a step's cost
 )
+
+
+def compiled(function: Any) -> Any:
+    """Compile a loop on its first call, or load what an earlier process compiled."""
+    dispatcher = _jit(function)
+    dispatcher._cache = DiskCache(function)
+    return dispatcher
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
