@@ -26,8 +26,8 @@ def test_the_conda_environment_lists_what_pyproject_does():
     ]
     *packages, through_pip = conda["dependencies"]
 
-    as_on_pypi = [re.sub("-base|-python", "", name) for name in packages]
-    assert sorted(as_on_pypi) == sorted(wanted)
+    as_on_pypi = [re.sub("-base|-python", "", n).replace("_", "-") for n in packages]
+    assert sorted(as_on_pypi) == sorted(set(wanted))
     assert through_pip == {"pip": ["--editable ."]}
     assert conda["channels"] == ["conda-forge"]
 
