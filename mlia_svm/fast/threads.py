@@ -1,19 +1,30 @@
 """Share compiled work among as many threads as BLAS may use."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
-from functools import cache
+from functools import cache, lru_cache
 from threading import Thread
 from typing import Any
 
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
+LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+
+@lru_cache(maxsize=1)
+def _libraries(modules_imported: int) -> list[Any]:
+    """The search takes milliseconds, and only an import can change what it finds."""
+    return ThreadpoolController().lib_controllers
 
 
 @cache
@@ -24,8 +35,15 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def thread_count() -> int:
     """OMP_NUM_THREADS, threadpoolctl and joblib's workers all limit BLAS, and so limit us."""
-    counts = [library.num_threads for library in _blas().lib_controllers]
-    return min(counts or [os.cpu_count() or 1])
+    libraries = _libraries(len(sys.modules))
+    if blas := [each.num_threads for each in libraries if each.user_api == "blas"]:
+        return min(blas)
+    # threadpoolctl cannot see Apple's BLAS, for one. It still sets its limit on OpenMP.
+    openmp = [each.num_threads for each in libraries]
+    # "4,2" is OpenMP's form for nested loops, the outermost first.
+    words = [os.environ.get(name, "").partition(",")[0].strip() for name in LIMITS]
+    asked = [int(word) for word in words if word.isdecimal()]
+    return min(count for count in [cpu_count(), *openmp, *asked] if count)
 
 
 def in_parallel(job: Callable[[int], None], parts: int) -> None:
