@@ -22,6 +22,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
     "project"
 ]
 START, MARGINS = "notebooks/00_start.ipynb", "notebooks/01_margins.ipynb"
+BESIDE = "notebooks/00_start-new.ipynb"
 SOURCE, MINE = Path("source"), Path("mine")
 RECORD = MINE / ".mlia-svm.json"
 
@@ -100,17 +101,41 @@ def test_upgrades_keep_a_changed_chapter_and_update_the_other(copy):
         assert texts() == ["my work", edition]
         assert f"Kept {START}: you have changed it, and the book has a new" in said
         assert "1 kept, 1 updated" in said
+        assert f"edition: {BESIDE}" in said and (MINE / BESIDE).read_text() == edition
+    assert files(MINE) == {START, BESIDE, MARGINS, RECORD.name}
 
 
 def test_renaming_a_kept_chapter_brings_the_new_edition(copy):
     copy()
     (MINE / START).write_text("my work")
     publish("second")
-    assert "rename yours" in copy()
+    copy()
     renamed = (MINE / START).rename(MINE / "notebooks/00_mine.ipynb")
     assert "Kept" not in copy()
     assert texts() == ["second", "second"]
     assert renamed.read_text() == "my work"
+
+
+def test_only_our_own_drafts_are_cleared_away(copy):
+    copy()
+    draft = ".0123456789abcdef.part"
+    theirs = {"film.part", ".notes.part", draft[1:], f"{draft}.txt", f"work/{draft}"}
+    theirs.add(f"notebooks/{draft.replace('0', 'f')}/inside")
+    for name in *theirs, draft, f"notebooks/{draft}":
+        (MINE / name).parent.mkdir(exist_ok=True)
+        (MINE / name).touch()
+    copy()
+    assert files(MINE) == {START, MARGINS, RECORD.name, *theirs}
+
+
+@on_posix
+def test_a_killed_run_leaves_nothing_once_it_is_run_again(tmp_path):
+    kill = "os.fsync = lambda _: os._exit(9)"
+    code = f"import os; from mlia_svm.cli import main; {kill}; main(['notebooks', '.'])"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path)
+    assert list(tmp_path.rglob("*.part"))
+    main(["notebooks", str(tmp_path)])
+    assert not list(tmp_path.rglob("*.part"))
 
 
 def test_a_change_that_is_undone_no_longer_holds_a_chapter_back(copy):
@@ -146,6 +171,7 @@ def test_without_a_usable_record_nothing_is_overwritten(copy, damage):
     for _ in range(2):
         assert copy().count("no record") == 2
         assert texts() == ["my work", "first"]
+        assert (MINE / BESIDE).read_text() == "second"
 
 
 def test_a_lost_record_is_rebuilt_from_the_files_that_match(copy):
@@ -251,7 +277,9 @@ def test_the_extras_are_checked_in_full():
 
     owners = packages_distributions()
     for extra, modules in extras.MODULES.items():
-        assert {owners[module][0].lower() for module in modules} >= set(packages(extra))
+        assert {
+            owners[module][0].lower().replace("_", "-") for module in modules
+        } >= set(packages(extra))
 
 
 @pytest.mark.parametrize(

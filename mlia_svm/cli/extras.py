@@ -2,8 +2,11 @@
 
 from importlib.util import find_spec
 
-_BOOK = "jupyterlab anywidget ipywidgets matplotlib PIL sympy dask distributed"
-MODULES = {"book": _BOOK.split(), "course": ["nbgrader", *_BOOK.split()]}
+_BOOK = (
+    "jupyterlab jupyter_server IPython anywidget ipywidgets traitlets nbformat "
+    "matplotlib contourpy PIL sympy dask distributed"
+)
+MODULES = {"book": _BOOK.split(), "course": ["nbgrader", "nbclient", *_BOOK.split()]}
 
 
 class MissingExtra(Exception):

@@ -65,6 +65,7 @@ class DiskCache(NullCache):
         for folder in self.folders:
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).unlink(missing_ok=True)  # it may be unreadable
                 write_whole(folder / name, self._seal(name, code) + code)
                 return
 
