@@ -1,3 +1,4 @@
+import os
 import tracemalloc
 
 import numpy as np
@@ -99,6 +100,54 @@ def test_a_gif_has_the_chosen_steps_and_leaves_the_debugger_where_it_was(tmp_pat
     debugger.save_gif(tmp_path / "run.gif", [0, 1, 5], width=400)
     with Image.open(tmp_path / "run.gif") as gif:
         assert (gif.n_frames, gif.width, debugger.step) == (3, 400, 2)
+
+
+@pytest.fixture(scope="module")
+def platt():
+    return debug(EXAMPLE.problem, "platt")
+
+
+@pytest.fixture
+def old_gif(tmp_path):
+    """A file that must come through the test as it was, with nothing left beside it."""
+    path = tmp_path / "run.gif"
+    path.write_bytes(b"my work")
+    yield path
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"my work"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(("seconds", s) for s in (-1, 0, 0.001, 1000, np.nan, np.inf, "1", None)),
+        *(("width", width) for width in (0, 2.5)),
+        *(("steps", steps) for steps in (3, [], "12", [None], [-1], [np.nan])),
+    ],
+)
+def test_a_bad_argument_is_named_and_spares_the_old_gif(platt, old_gif, name, value):
+    with pytest.raises(ValueError, match=name):
+        platt.save_gif(old_gif, **{"steps": [0, 1], name: value})
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
+@pytest.mark.parametrize("where", ["PIL.GifImagePlugin._write_frame_data", "os.fsync"])
+def test_a_stopped_save_spares_the_old_gif(platt, old_gif, monkeypatch, where, failure):
+    def stop(*_):
+        raise failure
+
+    monkeypatch.setattr(where, stop)
+    with pytest.raises(failure):
+        platt.save_gif(old_gif, [0, 1])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
+def test_a_gif_saved_again_keeps_its_link_and_its_mode(platt, tmp_path):
+    link, private = tmp_path / "link.gif", tmp_path / "private.gif"
+    private.touch(0o600)
+    link.symlink_to(private)
+    platt.save_gif(link, [0])
+    assert link.is_symlink() and private.read_bytes().startswith(b"GIF")
+    assert private.stat().st_mode & 0o777 == 0o600
 
 
 def test_names_stay_text():

@@ -1,18 +1,21 @@
 """The debugger's controls, and `debug`, which records a run and opens them on it."""
 
+import io
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from inspect import signature
 from itertools import islice
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 from PIL import Image
 
 from mlia_svm.core import Problem, trace
-from mlia_svm.core.checks import positive_integer
+from mlia_svm.core.checks import positive_integer, positive_number
 from mlia_svm.core.problem import check_problem
 from mlia_svm.core.running import METHODS
 from mlia_svm.pegasos import random_batches
@@ -21,8 +24,10 @@ from mlia_svm.viz.debugger.pair_view import PairView
 from mlia_svm.viz.debugger.pegasos_view import PegasosView
 from mlia_svm.viz.debugger.recordings import DualRecording, PegasosRecording
 from mlia_svm.viz.explorer import Explorer, add_play_button, choice, slider
+from mlia_svm.writing import write_whole
 
 MAX_POINTS, MAX_STEPS, MAX_DRAWS, MAX_FRAMES = 5000, 100_000, 10**7, 300
+SHORTEST, LONGEST = 0.01, 655  # seconds; a GIF counts hundredths, in 16 bits
 
 
 class Debugger(Explorer):
@@ -88,32 +93,37 @@ class Debugger(Explorer):
         """One frame for each of `steps`: by default all, or 50 spread over a longer run."""
         if Path(path).suffix.lower() != ".gif":
             raise ValueError(f"the file's name must end in .gif, got {str(path)!r}")
+        positive_integer("width", width)
+        if not SHORTEST <= positive_number("seconds", seconds) <= LONGEST:
+            raise ValueError(
+                f"seconds must be from {SHORTEST} to {LONGEST}, got {seconds!r}"
+            )
         if steps is None:
             steps = sorted({round(k * self.last / 49) for k in range(50)})
-        chosen, frames, here = list(islice(steps, MAX_FRAMES + 1)), [], self.step
+        chosen = list(islice(steps, MAX_FRAMES + 1)) if np.iterable(steps) else []
         if not 0 < len(chosen) <= MAX_FRAMES or not all(
-            0 <= t <= self.last for t in chosen
+            isinstance(t, Real) and 0 <= t <= self.last for t in chosen
         ):
             raise ValueError(
                 f"give 1 to {MAX_FRAMES} steps, each from 0 to {self.last}"
             )
+        frames, here, gif = [], self.step, io.BytesIO()
         try:
             for t in chosen:
                 picture = self.set(step=t).picture()
-                picture.thumbnail(
-                    (positive_integer("width", width), picture.height),
-                    Image.Resampling.LANCZOS,
-                )
+                picture.thumbnail((width, picture.height), Image.Resampling.LANCZOS)
                 frames.append(picture.quantize(64, Image.Quantize.FASTOCTREE))
         finally:
             self.set(step=here)
         frames[0].save(
-            path,
+            gif,
+            "gif",
             save_all=True,
             append_images=frames[1:],
             duration=1000 * seconds,
             loop=0,
         )
+        write_whole(Path(path).resolve(), gif.getvalue())
 
 
 def debug(
