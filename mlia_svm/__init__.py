@@ -21,7 +21,7 @@ from mlia_svm.core import (
 )
 
 if TYPE_CHECKING:
-    from mlia_svm.datasets import load_file
+    from mlia_svm.datasets import load_file, load_table
     from mlia_svm.estimators import SVC, PegasosClassifier
 
 # These load on first use. The estimators bring in scikit-learn and Numba, which takes a second.
@@ -29,6 +29,7 @@ _ON_FIRST_USE = {
     "SVC": "mlia_svm.estimators",
     "PegasosClassifier": "mlia_svm.estimators",
     "load_file": "mlia_svm.datasets",
+    "load_table": "mlia_svm.datasets",
 }
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "Trace",
     "certify",
     "load_file",
+    "load_table",
     "solve",
     "trace",
 ]

@@ -1,6 +1,5 @@
 """The real data sets in data/. Its README gives their sources, licences and credit."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from scipy.sparse import csr_array, issparse
 
 from mlia_svm.core.checks import Array, Matrix, finite_matrix, finite_sparse
 from mlia_svm.core.problem import checked_labels
+from mlia_svm.datasets.files import load_table
 
 _IN_WHEEL = Path(__file__).parent / "data"
 DATA = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "data"
@@ -57,14 +57,11 @@ def load_penguins(
         raise ValueError(
             f"features must be some of {tuple(PENGUIN_FEATURES)}, got {features!r}"
         )
-    birds = [
-        bird
-        for bird in _rows("penguins.csv")
-        if bird["species"] in species and all(bird[name] != "NA" for name in features)
-    ]
+    birds = load_table(DATA / "penguins.csv").dropna(subset=list(features))
+    birds = birds[birds.species.isin(species)]
     return Dataset(
-        X=np.array([[float(bird[name]) for name in features] for bird in birds]),
-        y=np.array([1 if bird["species"] == species[1] else -1 for bird in birds]),
+        X=birds[list(features)],
+        y=np.where(birds.species == species[1], 1, -1),
         features=tuple(PENGUIN_FEATURES[name] for name in features),
         classes=tuple(species),
     )
@@ -72,16 +69,10 @@ def load_penguins(
 
 def load_breast_cancer() -> Dataset:
     """The Wisconsin diagnostic set, unscaled: 569 samples, 30 features, +1 for malignant."""
-    samples = _rows("breast_cancer.csv")
-    features = [name for name in samples[0] if name != "diagnosis"]
-    return Dataset(
-        X=np.array([[float(sample[name]) for name in features] for sample in samples]),
-        y=np.array(
-            [1 if sample["diagnosis"] == "malignant" else -1 for sample in samples]
-        ),
-        features=tuple(name.replace("_", " ") for name in features),
-        classes=("benign", "malignant"),
-    )
+    samples = load_table(DATA / "breast_cancer.csv")
+    y = np.where(samples.pop("diagnosis") == "malignant", 1, -1)
+    features = tuple(name.replace("_", " ") for name in samples)
+    return Dataset(samples, y, features, classes=("benign", "malignant"))
 
 
 def load_spam() -> Dataset:
@@ -93,8 +84,3 @@ def load_spam() -> Dataset:
             shape=(len(y), len(words)),
         )
     return Dataset(X=X, y=y, features=words, classes=("ham", "spam"))
-
-
-def _rows(filename: str) -> list[dict[str, str]]:
-    with open(DATA / filename, newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))

@@ -3,113 +3,110 @@
 import re
 from collections import Counter
 from statistics import mode
-from typing import NamedTuple
 
-from mlia_svm.datasets.numerals import is_number, is_word
-from mlia_svm.datasets.rows import Row
+import numpy as np
+
+from mlia_svm.datasets.cells import is_number, is_word, mostly_numbers, to_numbers
+from mlia_svm.datasets.columns import LABEL, named
+from mlia_svm.datasets.rows import Layout, Sample
 from mlia_svm.datasets.sources import listed
 
 
-class Layout(NamedTuple):
-    start: int  # the first row of data, as a position in the sample
-    left: int  # the table's cells are row[left:right]
-    right: int
-    names: list[str] | None
-
-
-def find_layout(sample: list[Row], header: bool | None, spaced: bool) -> Layout:
-    rows = [[cell.strip() for cell in cells] for _, cells in sample]
+def find_layout(sample: Sample, header: bool | None, spaced: bool) -> Layout:
+    at, rows = list(sample), list(sample.values())
     data = [row for row in rows if any(map(is_number, row))] or rows
     length = mode(map(len, reversed(data)))
-    right = max(_end(row) for row in data if len(row) == length)
-    left = min(next(j for j, cell in enumerate(row) if cell) for row in data)
+    right = max(_filled(row)[-1] + 1 for row in data if len(row) == length)
+    left = min(_filled(row)[0] for row in data)
     seen = Counter(cell for row in rows for cell in set(row))
 
     def is_prose(row: list[str]) -> bool:
         """A damaged row of data has mostly numbers, or a label that others have too."""
-        tokens = re.split(r"[\s,;|]+", " ".join(row))
-        words = [cell for cell in row if is_word(cell)]
-        lead = sum(map(is_word, tokens)) - sum(map(is_number, tokens))
-        if len(words) == 1 and not any(
-            seen[token] for token in tokens if is_word(token)
-        ):
-            lead += not any(map(is_number, row))  # "Run 3", all in one cell
-        return bool(words) and lead > 0 and all(seen[word] == 1 for word in words)
+        tokens = re.split(r"[\s,;|]+", " ".join(row).strip())
+        opening = tokens[:1] * (tokens[0] not in seen)  # "Run 3", all in one cell
+        fresh = {seen[cell] for cell in row if is_word(cell)} == {1}
+        return fresh and sum(is_word(t) - is_number(t) for t in opening + tokens) > 0
 
-    def is_heading(row: list[str]) -> bool:
-        filled = right <= _end(row) <= length or len(row) == length > left + 2
-        return filled and sum(map(bool, row)) > (right - left) / 2
+    def spans(row: list[str]) -> bool:
+        wide = right - 1 <= _filled(row)[-1] < length or len(row) == length > left + 2
+        return wide and len(_filled(row)) > (right - left) / 2
 
     def is_header(row: list[str]) -> bool:
-        return is_heading(row) and is_prose(row) and not any(map(is_number, row))
+        return row not in data and spans(row) and is_prose(row)
 
     for k, row in enumerate(rows):
-        below = rows[k + 1 :]
+        below, end = rows[k + 1 :], _filled(row)[-1] + 1
         if spaced and row[0] == "#" and below:
             row = row[1:]  # a comment, unless it is a header as np.savetxt writes it
             if len(row) != right or not is_header(row) or below[0][0] == "#":
                 continue
-        if not below or not (is_prose(row) or row[0].startswith("# ")):
-            if any(map(is_header, below[:5])) and not is_heading(row):
-                continue
+        ids = [cells[0] for cells in below]  # R gives its row names no heading at all
+        short = end == right - 1 > 1 and len(set(ids)) == len(ids) > 0 and is_prose(row)
+        counted = ids == [str(i + 1) for i in range(max(3, len(ids)))]
+        if short and below[0] in data and (header or counted or all(map(is_word, ids))):
+            row = ["", *row]
             break
-        apart = spaced or sample[k + 1][0] > sample[k][0] + 1
-        if is_heading(row):
-            if not (apart and is_header(below[0])):
+        if not below or not (is_prose(row) or row[0].startswith("# ")):
+            if spans(row) or not any(map(is_header, below[:5])):
+                break
+        elif spans(row):
+            if not ((spaced or at[k + 1] > at[k] + 1) and is_header(below[0])):
                 break
         elif not is_prose(below[0]) and not row[0].startswith("#"):
-            if _end(row) == right and not row[left]:  # a label without its features
+            if end == right and not row[left]:  # a label without its features
                 break
-            # R gives the column of row numbers no heading at all.
-            numbered = all(cells[0].isdecimal() for cells in below)
-            numbered &= len({cells[0] for cells in below}) == len(below)
-            unheaded = numbered and _end(row) == right - 1 > 1
-            if unheaded and header:
-                row = ["", *row]
-                break
-            if unheaded or not spaced and sum(map(bool, row)) > 1:
+            if len(_filled(row)) > 1 and (not spaced or short and ids[0].isdecimal()):
                 raise ValueError(
-                    f"row {sample[k][0]} ({listed(row)}) does not fit the {right - left} "
-                    f"columns below it. If it is a title, pass skip_rows={sample[k][0]}; "
-                    "if the first column numbers the rows, header=True; "
-                    "otherwise check the separators"
+                    f"row {at[k]} ({listed(row)}) does not fit the {right - left} columns "
+                    f"below it. If it is a title, pass skip_rows={at[k]}; if the first "
+                    "column names the rows, header=True; otherwise check the separators"
                 )
-    if header is None:
-        header = _names_columns(sample[k][0], row[:right], below)
-        if header and not is_heading(row) and row[left : left + 1] != [""]:
-            raise header_in_doubt(sample[k][0], row)
-    if not header:
-        return Layout(k, left, right, None)
-    right = max(right, _end(row))
-    left = min(left, next(j for j, cell in enumerate(row) if cell))
-    names = [name.removeprefix("# ") for name in (row + [""] * right)[left:right]]
-    return Layout(k + 1, left, right, names)
+    found = _is_header(row[:right], below) if header is None else header
+    if found is None or found and not header and row[left] and not spans(row):
+        raise ValueError(
+            f"row {at[k]} ({listed(row)}) could be a header or data; pass header=True or "
+            f"header=False, or skip_rows={at[k]} if it is a title"
+        )
+    if not found:
+        return Layout(at[k], left, right, [])
+    left, right = min(left, _filled(row)[0]), max(right, _filled(row)[-1] + 1)
+    names, used = [], Counter[str]()
+    for j, cell in enumerate((row + [""] * right)[left:right]):
+        used[name := cell.removeprefix("# ") or f"Unnamed: {j}"] += 1
+        names.append(name if used[name] == 1 else f"{name} ({used[name]})")
+    return Layout(at[k], left, right, names)
 
 
-def _end(row: list[str]) -> int:
-    return max(j for j, cell in enumerate(row, 1) if cell)
+def _filled(row: list[str]) -> list[int]:
+    return [j for j, cell in enumerate(row) if cell]
 
 
-def _names_columns(number: int, row: list[str], below: list[list[str]]) -> bool:
-    """A header has words above the columns of numbers, and none of the words below it."""
-    if not below:
-        return not any(map(is_number, row))
+def _is_header(row: list[str], below: list[list[str]]) -> bool | None:
+    """A header has words above the numbers, and none of the words below it. None: in doubt."""
     columns = [[r[j] for r in below if len(r) > j and r[j]] for j in range(len(row))]
-    numeric = [2 * sum(map(is_number, column)) > len(column) for column in columns]
-    tops = [cell for cell, flag in zip(row, numeric, strict=True) if flag] or row
-    words, numbers = any(map(is_word, tops)), any(map(is_number, tops))
-    recurs = any(cell in column for cell, column in zip(row, columns, strict=True))
-    if not numbers and (words and not recurs or not any(numeric)):
-        return True
+    numeric = {j: column for j, column in enumerate(columns) if mostly_numbers(column)}
+    tops = [row[j] for j in numeric] or row
+    recurs = [cell in column for cell, column in zip(row, columns, strict=True)]
+    if any(map(is_word, tops)):
+        if not any(map(is_number, tops)) and not any(recurs):
+            return True
+        return None if numeric or below and 2 * sum(recurs) <= len(row) else False
     filled = [cell for cell in row if cell]
-    counts_up = len(filled) > 2 and filled == [str(j) for j in range(len(filled))]
-    if (words and numbers) or (words and recurs) or counts_up:
-        raise header_in_doubt(number, row)
-    return False
+    doubt = len(filled) > 2 and filled == [str(j) for j in range(len(filled))]
+    for j in (0, -1):  # years or wavelengths are headings, beside one for the label
+        if below and not recurs[j] and (is_word(row[j]) or j and is_number(row[j])):
+            n, lone = len(columns[j]), list(Counter(columns[j]).values()).count(1)
+            doubt |= n > max(3, 20 * lone) or named(LABEL, row[j])
+            doubt = doubt or _unlike(row, numeric)
+    return None if doubt else False
 
 
-def header_in_doubt(number: int, row: list[str]) -> ValueError:
-    return ValueError(
-        f"row {number} ({listed(row)}) could be a header or data; pass header=True or "
-        f"header=False, or skip_rows={number} if it is a title"
-    )
+def _unlike(row: list[str], columns: dict[int, list[str]]) -> bool:
+    """Whether rising numbers are evenly spaced, or of another size, unlike those below."""
+    rows = zip(*([row[j], *column] for j, column in columns.items()), strict=False)
+    X = abs(np.array([to_numbers([c.replace(",", ".") for c in r], ".") for r in rows]))
+    if len(X) < 3 or len(columns) < 2 or not all(np.diff(X[0]) > 0):
+        return False
+    even = [len(x) > 2 and np.allclose(np.diff(x, 2), 0) for x in X[:2]]
+    far = (X[0] > 5 * X[1:].max(axis=0)) | (5 * X[0] < X[1:].min(axis=0))
+    return even == [True, False] or all(far) and X[0, 0] > 0

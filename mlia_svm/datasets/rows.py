@@ -1,127 +1,103 @@
-"""Cut a text file or a workbook into rows of cells, numbered as an editor numbers them."""
+"""Find what divides a table's cells, and check its rows before pandas parses them."""
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
-from itertools import islice
-from pathlib import Path
-from statistics import mode
-from typing import Any, TextIO
+from itertools import chain, islice
+from typing import Any, NamedTuple, TextIO
 
-from mlia_svm.datasets.numerals import is_number
-from mlia_svm.datasets.sources import choose, first_lines
+from mlia_svm.datasets.cells import clean, is_number
+from mlia_svm.datasets.sources import first_lines, listed
 
-Row = tuple[int, list[str]]
-Chunk = tuple[int, list[str]]  # how many lines lie above, and some lines
+Sample = dict[int, list[str]]  # the first rows, each under its number in the file
+Lines = Iterator[tuple[int, str]]
+QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"')
 
 
-def text_chunks(
-    file: TextIO, separator: str | None, skip_rows: int
-) -> tuple[Iterator[Chunk], str]:
-    """The file's lines, some thousands at a time, and the separator."""
-    next(islice(file, skip_rows, skip_rows), None)
+class Layout(NamedTuple):
+    top: int  # the row of the header or, if there is none, the first row of data
+    left: int  # the table's cells are row[left:right]
+    right: int
+    names: list[str]
+
+
+def first_rows(file: TextIO, separator: str | None, skip: int) -> tuple[Sample, str]:
+    """The first rows, without blank ones and repeats of a header, and the separator."""
+    next(islice(file, skip, skip), None)
     lines = first_lines(file)
     if lines and (stated := re.match(r'"?sep=(.)"?\W*$', lines[0], re.I)):  # Excel's
         lines[0], separator = "\n", separator or stated[1]
-    return _chunks(file, lines, skip_rows), separator or _find_separator(lines)
+    separator, sample = separator or _find_separator(lines), Sample()
+    for row, line in (numbered := _numbered(chain(lines, file), skip + 1)):
+        cells = list(map(clean, _split(row, line, numbered, separator)))
+        if any(map(is_number, cells)) or any(cells) and cells not in sample.values():
+            sample[row] = cells
+        if sample and row >= skip + len(lines):
+            break
+    if not sample:
+        raise ValueError("it has no rows of data")
+    return sample, separator
 
 
-def _chunks(file: TextIO, lines: list[str], above: int) -> Iterator[Chunk]:
-    while lines:
-        if "".join(lines).count('"') % 2:  # finish a quoted cell that spans lines
-            for line in islice(file, 1000):
-                lines.append(line)
-                if line.count('"') % 2:
-                    break
-        yield above, lines
-        above += len(lines)
-        lines = file.readlines(2**18)
+def data_lines(file: TextIO, layout: Layout, mark: str, rows: Any) -> Iterator[str]:
+    """The table's rows, with their numbers added to `rows`. pandas would pad a short one."""
+    (top, left, right, names), numbered, heading = layout, _numbered(file, 1), None
+    for row, line in islice(numbered, top - 1, None):
+        if names and (row == top or line.strip() == heading):  # joined files repeat it
+            heading, _ = line.strip(), _split(row, line, numbered, mark)
+            continue
+        width = len(line.encode().split()) if mark == " " else line.count(mark) + 1
+        if left or width != right or '"' in line or not re.search(r"\w", line):
+            if not any(map(clean, cells := _split(row, line, numbered, mark))):
+                continue
+            if len(cells) < right or clean("".join(cells[:left] + cells[right:])):
+                raise ValueError(
+                    f"row {row} has {len(cells)} cells ({listed(cells)}), but the table "
+                    f"runs from column {left + 1} to column {right}"
+                )
+            escaped = [cell.replace('"', '""') for cell in cells[left:right]]
+            line = '"' + f'"{mark}"'.join(escaped) + '"\n'
+        rows.append(row)
+        yield line.replace("\0", "\1")  # pandas would end the cell there
 
 
-def _split(lines: Iterable[str], separator: str, strict: bool = True) -> Any:
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    # Unless it is strict, the reader lets a stray quote swallow the rows below.
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def _numbered(lines: Iterable[str], start: int) -> Lines:
+    return enumerate((line.lstrip("\ufeff") for line in lines), start)
 
 
-def text_rows(chunk: Chunk, separator: str) -> Iterator[Row]:
-    """The rows that are not blank."""
-    above, lines = chunk
-    reader, row = _split(lines, separator), above + 1
-    try:
-        for cells in reader:
-            if cells and (cells[0].strip() or "".join(cells).strip()):
-                yield row, cells
-            row = above + reader.line_num + 1
+def _split(row: int, line: str, below: Lines, mark: str) -> list[str]:
+    """The cells of the row that starts with this line. A quoted cell may run on below."""
+    line = line.replace("\t", " ").strip() + "\n" if mark == " " else line
+    text = chain([line], (more for _, more in below))
+    reader = csv.reader(text, delimiter=mark, skipinitialspace=True, strict=True)
+    try:  # unless it is strict, the reader lets a stray quote swallow the rows below
+        return next(reader)
     except csv.Error as error:
-        raise ValueError(
-            f"row {row} cannot be split ({error}); check its quotes"
-        ) from None
+        raise ValueError(f"row {row}: {error}; check its quotes") from None
 
 
 def _find_separator(lines: list[str]) -> str:
     """The one that gives rows of equal length with the largest share of numbers."""
-    tables: dict[str, list[list[str]]] = {}
-    scores = dict.fromkeys("\t;,| ", 0.0)
-    for separator in scores:
-        rows = tables[separator] = []
-        with suppress(csv.Error):
-            rows += _split(lines, separator, strict=False)
-        rows[:] = filter(None, ([c for c in row if c.strip()] for row in rows))
-        width = mode([len(row) for row in rows if any(map(is_number, row))] or [0])
-        for row in rows:
-            if len(row) > 1:
-                share = sum(map(is_number, row)) / len(row)
-                scores[separator] += 1e-6 + share * (1 if len(row) == width else 0.5)
+    text = QUOTED.sub("quoted", "".join(line for line in lines if line[:2] != "# "))
+    scores = {mark: _score(text.split("\n"), mark) for mark in "\t;,| "}
     best = max("\t;,|", key=scores.__getitem__)
-    if best == "\t" and scores[best] > 0.1:
-        # Spaces divide too only if they stand between numbers, and not in "class 1".
-        pieces = [cell.split() for row in tables[best][1:] for cell in row]
-        if not any(len(p) > 1 and all(map(is_number, p[:2])) for p in pieces):
-            return best
-    last = tables[" "][-1] if tables[" "] else [""]
-    if best == "," and scores[best] == scores[" "] > 0 and is_number(last[0]):
-        raise ValueError(
-            f"commas or spaces could divide {' '.join(last)[:40]!r}; "
-            'pass separator="," or separator=" "'
-        )
-    return best if scores[best] >= scores[" "] else " "
+    if best == "," and scores[best] == scores[" "] > 0:
+        raise ValueError('commas or spaces could divide it; pass separator="," or " "')
+    # Tabs are spaces too, so a label such as "class 1" must not tip the balance.
+    return best if scores[best] * (2 if best == "\t" else 1) > scores[" "] else " "
 
 
-def sheet_rows(path: Path, part: str | None, skip_rows: int) -> Iterator[Row]:
-    from openpyxl import load_workbook
-
-    try:
-        book = load_workbook(path, read_only=True, data_only=True)
-    except KeyError:
-        raise ValueError("it is not an Excel workbook") from None
-    with closing(book):
-        # A sheet of notes has no numbers, so it is not worth asking about.
-        sheets = [
-            sheet.title
-            for sheet in book.worksheets
-            if any(is_number(c) for _, cells in _filled_rows(sheet, 0) for c in cells)
-        ]
-        if sheets:
-            yield from _filled_rows(book[choose(sheets, part, "sheets")], skip_rows)
-
-
-def _filled_rows(sheet: Any, skip_rows: int) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record too small a size, which would hide rows
-    width = 0
-    for row, values in enumerate(sheet.values, 1):
-        cells = [_as_text(value) for value in values]
-        if row > skip_rows and "".join(cells).strip():
-            width = max(width, len(cells))
-            yield row, cells + [""] * (width - len(cells))
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, float):
-        # Exact, and with no decimal mark to clash with that of numbers stored as text.
-        whole, _, rest = repr(value).partition(".")
-        digits, _, power = rest.partition("e")
-        return f"{whole}{digits}e{int(power or 0) - len(digits)}" if rest else whole
-    return "" if value is None else str(value)
+def _score(lines: list[str], mark: str) -> float:
+    """A row counts for little if it seems to be divided by something else as well."""
+    other = r"[,;|]" if mark == " " else r"^[-+]?[\d.,]+ [-+.]?\d"
+    scores: Any = Counter({0: 0})
+    headed = set()
+    for line in lines:
+        cells = re.findall(r"[^ \t]+", line) if mark == " " else line.split(mark)
+        words = [cell for cell in map(clean, cells) if not is_number(cell)]
+        if (n := len(cells)) > 1 and any(cells):
+            mixed = n not in headed and any(re.search(other, word) for word in words)
+            headed |= {n} if len(words) == n and not mixed and mark != " " else set()
+            scores[n] += (2 - len(words) / n) * (0.001 if mixed else 1)
+    return max(scores.values())

@@ -4,8 +4,11 @@ import bz2
 import gzip
 import zipfile
 from collections.abc import Collection, Iterable
+from math import isfinite
 from pathlib import Path
 from typing import Any, TextIO
+
+from mlia_svm.datasets.cells import clean, is_number
 
 MAX_BYTES = 10**9
 MAX_LINE = 10**7
@@ -46,6 +49,28 @@ def first_lines(file: TextIO) -> list[str]:
     return lines
 
 
+def sheet_text(path: Path, part: str | None, decimal: str | None) -> str:
+    """A sheet of a workbook, with tabs between its cells and a line for each row."""
+    import pandas as pd
+
+    as_stored = {"header": None, "dtype": object, "na_filter": False}
+    book = pd.read_excel(path, None, engine="openpyxl", **as_stored)
+    # A sheet of notes has no numbers, so it is not worth asking about.
+    names = [n for n in book if any(is_number(str(c)) for c in book[n].values.flat)]
+    sheet = book[part if part in book else choose(names or book, part, "sheets")]
+    typed = (clean(cell) for cell in sheet.values.flat if isinstance(cell, str))
+    commas = decimal == "," or any("," in cell and is_number(cell) for cell in typed)
+
+    def as_text(value: Any) -> str:
+        if commas and isinstance(value, float) and isfinite(value):
+            # Exact, and with no decimal mark to clash with that of numbers stored as text.
+            digits, power = f"{value:.16e}".replace(".", "").split("e")
+            return f"{digits}e{int(power) - 16}"
+        return " ".join(str(value).split())
+
+    return sheet.map(as_text).to_csv(sep="\t", header=False, index=False)
+
+
 def choose(parts: Collection[str], part: str | None, noun: str) -> str:
     """Parts are often a training set and a test set, so they are never joined or guessed."""
     if part is None and len(parts) == 1:
@@ -58,6 +83,6 @@ def choose(parts: Collection[str], part: str | None, noun: str) -> str:
     return part
 
 
-def listed(names: Iterable[str]) -> str:
-    shown = [repr(name[:40]) for name in names]
+def listed(names: Iterable[Any]) -> str:
+    shown = [repr(str(name)[:40]) for name in names]
     return ", ".join(shown[:12] + ["..."] * (len(shown) > 12))

@@ -5,19 +5,21 @@ import io
 import re
 import zlib
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 from scipy.sparse import csr_array, get_index_dtype, vstack
 
 from mlia_svm.core.checks import Array
-from mlia_svm.datasets.sources import open_text
+from mlia_svm.datasets.sources import first_lines, open_text
 
 MAX_INDEX = 10**8  # a weight vector of this length takes 800 MB
 PAIR = re.compile(r"(qid|[-+]?\d+):[^:,;]*")
 
 
-def is_svmlight(lines: list[str]) -> bool:
-    """Whether most of these lines end in index:value pairs, and hold little else."""
+def is_svmlight(file: TextIO) -> bool:
+    """Whether most of the first lines end in index:value pairs, and hold little else."""
+    lines = first_lines(file)
     rests = [line.partition("#")[0].split()[1:] for line in lines]
     votes = [all(map(PAIR.fullmatch, rest)) for rest in rests if rest]
     # With a comma or semicolon, a line of one field is a table's row and not a bare label.

@@ -1,284 +1,147 @@
-"""Turn rows of cells into X and y. A fault is reported by its row and column."""
+"""A table in a file, parsed by pandas. A fault is reported by its row and column."""
 
+import io
 import re
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
-from numbers import Integral
-from typing import Any
+from itertools import islice
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, TextIO
+from warnings import catch_warnings
 
 import numpy as np
 
-from mlia_svm.core.checks import Array
-from mlia_svm.datasets.layout import Layout, find_layout, header_in_doubt
-from mlia_svm.datasets.numerals import decimal_mark, is_missing, is_number, to_numbers
-from mlia_svm.datasets.rows import Chunk, Row, text_rows
-from mlia_svm.datasets.sources import listed
-
-Column = str | int
-SPOILT = re.compile(r"^#(N/A|(REF|VALUE|NUM|NULL|DIV/0)!|NAME\?)$|[\x00-\x08\x0e-\x1f]")
-Block = tuple[Any, Array, Any]  # row numbers, features and the labels' codes
-BLOCK = 2**15  # cells held as strings at one time
-DROP = "pass drop_incomplete=True to leave out such rows"
+from mlia_svm.core.checks import switch
+from mlia_svm.datasets import cells
+from mlia_svm.datasets.cells import clean, is_number, is_word
+from mlia_svm.datasets.columns import find_column, is_id
+from mlia_svm.datasets.layout import find_layout
+from mlia_svm.datasets.rows import data_lines, first_rows
+from mlia_svm.datasets.sources import open_text, sheet_text
 
 
 @dataclass
-class TableReader:
-    """Reads tables one after another, giving each the columns of the first."""
+class Options:
+    """What the user says of how a table is written. None leaves it to be found."""
 
-    target: Column | None
-    features: Sequence[Column] | None
-    header: bool | None
-    decimal: str | None
-    text_labels: bool
-    drop_incomplete: bool
-    first: tuple[list[str] | None, int, list[int]] | None = None
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    skip_rows: int = 0
+    missing: Sequence[str] | None = None
+    encoding: str = "utf-8-sig"
 
-    def read(
-        self, rows: Iterator[Row], rest: Iterable[Chunk] = (), separator: str = ""
-    ) -> tuple[Array, Array]:
-        """X and y from some rows and, for a text file, the lines that follow them."""
-        sample, size = [], 0
-        for row in rows:
-            sample.append(row)
-            if (size := size + len(row[1])) > BLOCK // 8 and len(sample) >= 10:
-                break
-        if not sample:
+    def __post_init__(self) -> None:
+        switch(header=False if self.header is None else self.header)
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f'decimal must be "." or ",", got {self.decimal!r}')
+        mark = self.separator
+        if mark is not None and not (isinstance(mark, str) and len(mark) == 1):
+            raise ValueError(f'separator must be one character, or " ", got {mark!r}')
+        if not isinstance(self.skip_rows, int) or self.skip_rows < 0:
+            raise ValueError(f"skip_rows must be 0 or more, got {self.skip_rows!r}")
+        if self.missing is not None:
+            self.missing = ["", *map(str, np.ravel(self.missing))]
+
+
+class Table:
+    """`frame` holds the numbers and the text, and `rows` each row's number in the file."""
+
+    def __init__(self, path: Path, part: str | None, stated: Options) -> None:
+        self.path, self.stated, self.sheet = path, stated, None
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            self.sheet = sheet_text(path, part, stated.decimal)
+        elif part is not None:
+            raise ValueError("it has no sheets or folders; leave part= out")
+        with self._open() as file:
+            given = "\t" if self.sheet else stated.separator
+            sample, self.separator = first_rows(file, given, stated.skip_rows)
+        self.layout = find_layout(sample, stated.header, spaced=self.separator == " ")
+        top, left, right, names = self.layout
+        body = [row for number, row in sample.items() if number >= top + bool(names)]
+        if not body:
             raise ValueError("it has no rows of data")
-        named = any(isinstance(c, str) for c in [self.target, *(self.features or [])])
-        header = (
-            True if named and not self.first and self.header is None else self.header
-        )
-        self.layout = layout = find_layout(sample, header, spaced=separator == " ")
-        if layout.start == len(sample):
-            raise ValueError("it has no rows of data")
-        *features, target = self._columns(sample[layout.start :])
+        columns = [[row[j] for row in body if j < len(row)] for j in range(left, right)]
+        self.mark = stated.decimal or cells.decimal_mark(columns, self.separator)
 
-        # Where semicolons divide the cells, 1.234 is as likely to be in thousands.
-        self.mark, self.doubt_points = self.decimal, separator == ";"
-        labels: dict[str, int] = defaultdict(count().__next__)
+        worded = {j for j, column in enumerate(columns) if any(map(is_word, column))}
+        self.frame = frame = self._parse(range(right - left), worded)
+        odd = [j for j, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
+        if late := [j for j in odd if j not in worded]:  # pandas may have altered them
+            frame[late] = self._parse(late, late)
+        found = (list(map(clean, frame[j].dropna())) for j in odd)
+        self.mark = self.mark or cells.decimal_mark(found, self.separator)
+        for j in odd:
+            frame[j] = cells.interpret(frame[j], self.mark, stated.missing, False)
+        frame.columns = names or range(right - left)
 
-        def cell_by_cell(rows: Iterator[Row]) -> Iterator[Block]:
-            for lines, cells in _blocks(rows, layout):
-                points = self._points(lines, cells, features)
-                yield lines, points, [labels[cell] for cell in cells[:, target]]
+    def to_frame(self, text: Any) -> Any:
+        """The table, unless a slip has turned a column of numbers into categories."""
+        frame, kept = self.frame, [find_column(self.frame, column) for column in text]
+        for name in frame.select_dtypes(exclude="number").columns.difference(kept):
+            words, numbers = frame[name].dropna(), self.numbers(name).dropna()
+            share = 0.5 if any(numbers % 1) else 0.9 if numbers.nunique() > 10 else 1
+            if len(numbers) >= share * len(words) or all(map(is_number, words)):
+                faulty = frame[name].notna() & self.numbers(name).isna()
+                self.refuse(faulty, name, f"To keep it as text, pass text=[{name!r}]")
+        for name in kept:
+            frame[name] = self.text(name)
+        indexed = frame.columns[0] == "Unnamed: 0" and is_id(frame, "Unnamed: 0")
+        return frame.set_index("Unnamed: 0").rename_axis(None) if indexed else frame
 
-        def blocks() -> Iterator[Block]:
-            yield from cell_by_cell(chain(sample[layout.start :], rows))
-            for chunk in rest:
-                if block := self._at_once(chunk, separator, features, target, labels):
-                    yield block
-                else:
-                    yield from cell_by_cell(text_rows(chunk, separator))
+    def text(self, name: Any) -> Any:
+        """A column as it is written, even if it holds numbers."""
+        j = self.frame.columns.get_loc(name)
+        written = self._parse([j], [j])[j]
+        return cells.interpret(written, self.mark, self.stated.missing, as_text=True)
 
-        # Unlike NumPy's arrays, these grow without a copy.
-        numbers, values, codes = array("q"), array("d"), array("q")
-        for lines, points, coded in blocks():
-            numbers.frombytes(np.asarray(lines, np.int64).tobytes())
-            values.frombytes(points.tobytes())
-            codes.frombytes(np.asarray(coded, np.int64).tobytes())
-        X = np.frombuffer(values).reshape(len(numbers), len(features))
-        names = [label.strip() for label in labels]
-        if header is None and not layout.names and _stands_alone(names, codes):
-            raise header_in_doubt(*sample[layout.start])
-        y, known = self._labels(names, np.asarray(codes), numbers, target)
-        if not self.drop_incomplete:
-            return X, y
-        if not (complete := known & ~np.isnan(X).any(axis=1)).any():
-            raise ValueError("it has no complete rows")
-        return X[complete], y[complete]
+    def numbers(self, name: Any) -> Any:
+        """A column as numbers, with NaN for each cell that is not one."""
+        if (column := self.frame[name]).dtype.kind in "iuf":
+            return column
+        found = column.dropna().unique()
+        values = cells.to_numbers(found, self.mark)
+        return column.map(dict(zip(found, values, strict=True)))
 
-    def _columns(self, body: list[Row]) -> list[int]:
-        """The positions of the features, and then that of the label."""
-        _, left, right, names = self.layout
-        width = right - left
-        if self.first:
-            first_names, first_width, chosen = self.first
-            if names and first_names and names != first_names:
-                return [self._position(first_names[j]) for j in chosen]
-            if width != first_width:
-                raise ValueError(
-                    f"it has {width} columns, but the first has {first_width}"
-                )
-            return chosen
-        target = self._position(-1 if self.target is None else self.target)
-        if self.features is None:
-            features = [j for j in range(width) if j != target]
-            if names and re.fullmatch(r"|Unnamed: 0", names[0]) and target != 0:
-                # An index, as pandas writes it, unless it holds measurements.
-                index = [cells[left].strip() for _, cells in body if len(cells) > left]
-                if all(cell.isdecimal() or not is_number(cell) for cell in index):
-                    features.remove(0)
-        else:
-            features = [self._position(column) for column in self.features]
-        if target in features:
-            raise ValueError(
-                f"{self._name(target)} is the label and a feature; see target="
+    def refuse(self, faulty: Any, name: Any, advice: str, problem: str = "") -> None:
+        """Name a column's first faulty cell, if it has one."""
+        if not faulty.any():
+            return
+        k, j = int(np.argmax(faulty)), self.frame.columns.get_loc(name)
+        cell = clean(self._parse([j], [j], na_filter=False)[j][k])
+        if self.frame[name].isna()[k]:
+            problem = "marks a missing value (if not, see missing=)"
+        elif not problem and is_number(cell) and re.search("[.,]", cell):
+            problem = "has another decimal mark" if self.mark else "may be in thousands"
+            advice = f'Pass decimal="." or decimal=",". {advice}'
+        found = f"{cell[:40]!r} {problem or 'is not a finite number'}"
+        heading = f" ({name!r})" if self.layout.names else ""
+        place = f"row {self.rows[k]}, column {self.layout.left + j + 1}{heading}"
+        raise ValueError(f"{place}: {found if cell else 'the cell is empty'}. {advice}")
+
+    def _open(self) -> TextIO:
+        if self.sheet is None:
+            return open_text(self.path, self.stated.encoding)
+        return io.StringIO(self.sheet, newline=None)
+
+    def _parse(self, columns: Any, text: Iterable[int], na_filter: bool = True) -> Any:
+        import pandas as pd
+
+        self.rows, mixed = array("q"), pd.errors.DtypeWarning
+        with self._open() as file, catch_warnings(action="ignore", category=mixed):
+            lines = data_lines(file, self.layout, self.separator, self.rows)
+            return pd.read_csv(
+                SimpleNamespace(read=lambda _: "".join(islice(lines, 200)), __iter__=0),
+                sep=r"\s+" if self.separator == " " else self.separator,
+                header=None,
+                usecols=columns,
+                dtype=dict.fromkeys(text, object),
+                decimal=self.mark or "\1",  # until it is known, no cell is guessed at
+                na_filter=na_filter,
+                na_values=self.stated.missing or cells.USUAL_MISSING,
+                keep_default_na=False,
+                # From 3.1 on, pandas rounds correctly without being asked.
+                **{"float_precision": "round_trip"} if pd.__version__ < "3.1" else {},
             )
-        if not features:
-            raise ValueError(
-                "it has a label but no features; see separator= and features="
-            )
-        self.first = names, width, [*features, target]
-        return [*features, target]
-
-    def _position(self, column: Column) -> int:
-        _, left, right, names = self.layout
-        width = right - left
-        if isinstance(column, Integral) and -width <= int(column) < width:
-            return int(column) % width
-        if not isinstance(column, str) or not names:
-            raise ValueError(
-                f"it has no column {column!r}; positions are 0 to {width - 1}"
-            )
-        if (found := names.count(column.strip())) != 1:
-            raise ValueError(
-                f"it has {found or 'no'} columns named {column!r} among {listed(names)}"
-            )
-        return names.index(column.strip())
-
-    def _name(self, j: int) -> str:
-        _, left, _, names = self.layout
-        return f"column {left + j + 1}" + (f" ({names[j]!r})" if names else "")
-
-    def _fault(self, row: int, j: int, cell: str, problem: str) -> ValueError:
-        found = (
-            f"{cell.strip()[:40]!r} {problem}" if cell.strip() else "the cell is empty"
-        )
-        return ValueError(f"row {row}, {self._name(j)}: {found}")
-
-    def _at_once(
-        self,
-        chunk: Chunk,
-        separator: str,
-        features: list[int],
-        target: int,
-        labels: dict[str, int],
-    ) -> Block | None:
-        """Clean lines parsed by NumPy, several times faster. None if anything is unusual."""
-        (above, lines), (_, left, right, _) = chunk, self.layout
-        text, commas = "".join(lines), self.mark == ","
-        if "." in text and (commas or self.doubt_points and not self.mark):
-            return None
-        if commas:
-            lines = text.replace(",", ".").split("\n")[: len(lines)]
-        numbers = np.flatnonzero(list(map(bool, map(str.strip, lines)))) + above + 1
-        if not len(numbers):
-            return None
-        found: dict[str, int] = defaultdict(count().__next__)
-        delimiter = separator.strip(" ") or None
-        length = len(lines[numbers[0] - above - 1].split(delimiter))
-        unused = set(range(length)) - {left + j for j in features}
-        converters: Any = dict.fromkeys(unused, len) | {
-            left + target: found.__getitem__
-        }
-        try:
-            table = np.loadtxt(
-                lines, float, None, delimiter, converters, ndmin=2, quotechar='"'
-            )
-            points = table[:, left:right][:, features]
-        except (ValueError, IndexError, TypeError):
-            return None
-        if (
-            len(table) != len(numbers)
-            or table.shape[1] < right
-            or table[:, :left].any()
-            or table[:, right:].any()
-            or not np.isfinite(points).all()
-            or any('"' in label for label in found)
-        ):
-            return None
-        if self.mark is None and (points % 1).any():
-            self.mark = "."
-        codes = [labels[name.replace(".", ",") if commas else name] for name in found]
-        return numbers, points, np.array(codes)[table[:, left + target].astype(int)]
-
-    def _points(self, lines: list[int], block: Array, features: list[int]) -> Array:
-        cells, d = block[:, features].ravel().tolist(), len(features)
-        if self.mark is None:
-            self.mark, k = decimal_mark(cells, self.doubt_points)
-            if k is not None:
-                advice = 'could be in thousands; pass decimal="." or decimal=","'
-                raise self._fault(lines[k // d], features[k % d], cells[k], advice)
-        values = to_numbers(cells, self.mark or ".")
-        for k in np.flatnonzero(~np.isfinite(values)).tolist():
-            cell = cells[k]
-            if self.drop_incomplete and is_missing(cell):
-                continue
-            if is_number(cell) and np.isnan(values[k]):
-                problem = f"does not fit the decimal mark {self.mark!r}; see decimal="
-            else:
-                problem = "is not a finite number"
-            error = self._fault(lines[k // d], features[k % d], cell, problem)
-            advice = "Choose the columns with features=[...] and target="
-            if is_missing(cell):
-                advice += f", or {DROP}"
-            elif k < d:
-                advice += ", or leave out the rows above the header with skip_rows="
-            raise ValueError(f"{error}. {advice}")
-        return values
-
-    def _labels(
-        self, names: list[str], codes: Array, lines: Sequence[int], target: int
-    ) -> tuple[Array, Array]:
-        """The label of each row, and whether it has one. Among words, "NA" is a word."""
-        mark = self.mark or decimal_mark(names, False)[0] or "."
-        values = to_numbers(names, mark)
-        numeric = np.isfinite(values)
-        rounded = (np.abs(values[numeric]) >= 2**53).any()  # long codes would merge
-        as_text = self.text_labels or rounded or not numeric.any()
-        sound = [name != "" and not SPOILT.search(name) for name in names]
-        known = np.array(sound) if as_text else numeric
-        for code, name in enumerate(names):
-            if "\n" in name:
-                problem = "runs over several rows; look for a stray quotation mark"
-            elif known[code] or self.drop_incomplete and is_missing(name):
-                continue
-            elif SPOILT.search(name):
-                problem = "is a spreadsheet's error value, or holds a control character"
-            else:
-                problem = "is not a number, as other labels are; see text_labels=True"
-            error = self._fault(
-                lines[int(np.argmax(codes == code))], target, name, problem
-            )
-            raise ValueError(f"{error}; or {DROP}") if is_missing(name) else error
-        fractions = values[numeric] % 1
-        if not as_text and fractions.any() and len(fractions) > max(2, len(codes) / 20):
-            raise ValueError(
-                f"{self._name(target)} holds measurements ({listed(names[:3])}), not "
-                "classes; name the labels' column with target=, or pass text_labels=True"
-            )
-        return (np.array(names) if as_text else values)[codes], known[codes]
-
-
-def _blocks(rows: Iterator[Row], layout: Layout) -> Iterator[tuple[list[int], Array]]:
-    """Row numbers and a matrix of cells, a few rows at a time."""
-    _, left, right, _ = layout
-    lines: list[int] = []
-    flat: list[str] = []
-    for line, cells in rows:
-        if left or len(cells) != right:
-            if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
-                raise ValueError(
-                    f"row {line} has {len(cells)} cells ({listed(cells)}), but the table "
-                    f"runs from column {left + 1} to column {right}"
-                )
-            cells = cells[left:right]
-        lines.append(line)
-        flat += cells
-        if len(flat) >= BLOCK:
-            yield lines, np.array(flat, dtype=object).reshape(len(lines), -1)
-            lines, flat = [], []
-    if lines:
-        yield lines, np.array(flat, dtype=object).reshape(len(lines), -1)
-
-
-def _stands_alone(names: list[str], codes: Sequence[int]) -> bool:
-    """Whether the first row's label looks like a heading, as in "400,410,420,class"."""
-    counts = np.bincount(codes)
-    if not names[0] or names[0] in names[1:] or counts[0] > 1:
-        return False
-    usual = names[0].lower() in ("class", "label", "target")
-    return usual or len(names) > 2 and bool(np.median(counts[1:]) >= 2)

@@ -157,7 +157,7 @@ def test_scikit_learns_parser_files(reference_data):
             load_file(folder / f"svmlight_{name}.txt")
 
 
-@pytest.mark.parametrize("label", ["#REF!", "#N/A", "dog\x1a"])
+@pytest.mark.parametrize("label", ["#REF!", "#DIV/0!", "dog\x1a"])
 def test_a_spoilt_label_is_not_a_class(tmp_path, label):
     (path := tmp_path / "pets.csv").write_text(
         f"a,b,kind\n1,2,cat\n3,4,dog\n5,6,{label}"

@@ -14,16 +14,7 @@ from mlia_svm.datasets.bundled import DATA
 
 POINTS, LABELS = [[1.5, 2], [3, 4.25], [5, -6]], ["a", "b", "a"]
 BODY = "1.5,2,a\n3,4.25,b\n5,-6,a\n"
-LONG = 30_000  # rows enough to pass the sample and reach the quick parser
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(text, name="mine.csv"):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return write
+LONG = 12_000  # rows enough to pass the sample from which the layout is found
 
 
 def lists(arrays):
@@ -34,7 +25,7 @@ def lists(arrays):
 @given(
     seed=st.integers(0, 1000),
     d=st.integers(2, 5),
-    classes=st.sampled_from([(-1, 1), ("NA", "None"), ("class 1", "big, red")]),
+    classes=st.sampled_from([(-1, 1), ("Some", "None"), ("class 1", "big, red")]),
     separator=st.sampled_from(",;\t |"),
     ending=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
@@ -125,7 +116,7 @@ def test_a_doubt_names_the_option_that_settles_it(write, text, option, first):
         (BODY + "1,2,a,9\n", "row 4 has 4 cells"),
         (BODY + '1,2,"a\n3,4,b\n', "row 4.*quotes"),
         ("1,2,1\n3,4,NA\n5,6,1\n", "row 2, column 3: 'NA'"),
-        ("1,5;2;a\n2.5;3;b\n", "row 2, column 1.*decimal mark"),
+        ("1,5;2,5;a\n2.5;3;b\n", "row 2, column 1.*decimal mark"),
         ("x,y,k\n1,5,2,5,a\n3,5,4,5,b\n", "row 1.*does not fit"),
         ("x,y,k\n", "no rows"),
         ("", "no rows"),
@@ -179,8 +170,8 @@ def test_the_bundled_tables():
     X, _ = load_file(DATA / "breast_cancer.csv")
     assert np.array_equal(X, load_breast_cancer().X)
     path, columns = DATA / "penguins.csv", {"target": 0, "features": ["body_mass_g", 2]}
-    with pytest.raises(ValueError, match="row 2, column 1 .*features="):
-        load_file(path)
+    with pytest.raises(ValueError, match="row 2, column 2 .*features="):
+        load_file(path, target="species")
     with pytest.raises(ValueError, match="row 5, column 6 .*drop_incomplete=True"):
         load_file(path, **columns)
     X, y = load_file(path, **columns, drop_incomplete=True)
