@@ -41,12 +41,15 @@ class Spread:
 def local_client(workers: int | None = None) -> Iterator[Any]:
     """Worker processes that only this machine can reach, closed at the end of the block."""
     distributed = _import_distributed()
+    import dask
+
     try:
         cluster = distributed.LocalCluster(
             n_workers=workers,
             host="127.0.0.1",
             dashboard_address=None,
-            # Even with no dashboard there is a status server, by default on port 8787.
+            # Even with no dashboard each has a status server, by default on every interface.
+            worker_dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         )
     except RuntimeError as error:
@@ -54,7 +57,9 @@ def local_client(workers: int | None = None) -> Iterator[Any]:
             'Each worker imports your script, so put its work under `if __name__ == "__main__":`.'
         )
         raise
-    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+    # By default a worker is given up for good if it is down 15 seconds after a death.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    with patience, cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
 
 
@@ -65,11 +70,14 @@ def spread(X: Any, y: Any = None, client: Any = None) -> Iterator[Spread]:
     Each file, or block of rows, is one shard. Without a `client` it uses a `local_client`.
     """
     distributed = _import_distributed()
+    from mlia_svm.pegasos.recovery import surviving_restarts
+
     if client is not None and not isinstance(client, distributed.Client):
         raise ValueError(f"client must be a distributed.Client, got {client!r}")
     recipes = _recipes(X, y)
     with ExitStack() as stack:
         client = client or stack.enter_context(local_client())
+        stack.enter_context(surviving_restarts(client))
         data = _load(client, recipes, from_files=y is None)
         stack.callback(
             data.shards.clear
@@ -79,8 +87,8 @@ def spread(X: Any, y: Any = None, client: Any = None) -> Iterator[Spread]:
 
 def _load(client: Any, recipes: list[Any], from_files: bool) -> Spread:
     # Dask keeps each recipe, so it can rebuild the shards of a worker that dies.
-    client.wait_for_workers(1)
-    workers = sorted(client.nthreads())
+    while not (workers := sorted(client.nthreads())):
+        client.wait_for_workers(1)
     # Left to itself, Dask piles shards on one worker, or copies them after short jobs.
     homes = [
         {"workers": [workers[s % len(workers)]], "allow_other_workers": True}

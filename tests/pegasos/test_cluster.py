@@ -5,13 +5,17 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from distributed import KilledWorker
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
@@ -40,7 +44,9 @@ def one_process(X):
 
 @pytest.fixture(scope="module")
 def client():
-    with local_client(workers=2) as client:
+    # As if every restart were slow, which must not make our cluster give the worker up.
+    impatient = dask.config.set({"distributed.deploy.lost-worker-timeout": "10ms"})
+    with impatient, local_client(workers=2) as client:
         yield client
 
 
@@ -119,20 +125,78 @@ def test_the_shards_are_dealt_out_evenly_and_stay_put(client):
     assert np.unique(holders, return_counts=True)[1].tolist() == [3, 3]
 
 
-@pytest.mark.parametrize("source", ["files", "array"])
-def test_a_killed_worker_changes_nothing(client, tmp_path, source):
+def kill(client, processes):
+    """Kill the workers at these addresses, and return once the scheduler has missed them."""
+    for process in processes.values():
+        os.kill(process, signal.SIGKILL)
+    while processes.keys() & client.nthreads():
+        time.sleep(0.01)
+
+
+def in_time(job):
+    """A hang fails the test, and does not stop the run."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(job).result(timeout=120)
+    finally:
+        pool.shutdown(wait=False)
+
+
+@pytest.mark.parametrize(
+    ("source", "victims"), [("files", "one"), ("files", "all"), ("array", "all")]
+)
+def test_killed_workers_change_nothing(client, tmp_path, source, victims):
     given = (write(tmp_path, X, y, [90, 150, 220]), None)
     if source == "array":
-        given = da.from_array(X, chunks=(75, 6)), y
+        given = da.from_array(X, chunks=(75, 6)) * 1, y
     with spread(*given, client) as data:
         run = mapreduce_pegasos(data, 0.05, random_batches(300, 40))
         steps = list(first(3, run))
-        (holder, *_) = client.who_has(data.shards[:1])[data.shards[0].key]
-        os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
-        steps += first(5, run)
-        assert holder not in client.nthreads()
-    client.wait_for_workers(2)  # Dask starts a replacement
+        holders = client.who_has(data.shards[:1])[data.shards[0].key]
+        doomed = list(holders) if victims == "one" else None
+        kill(client, client.run(os.getpid, workers=doomed))
+        steps += in_time(lambda: list(first(5, run)))
+    client.wait_for_workers(2, timeout=120)  # Dask starts replacements
     assert_allclose(averaged(8, steps), one_process(X), atol=1e-12)
+
+
+def test_many_workers_may_die_at_once_while_the_data_loads(tmp_path):
+    """A task is passed from one dead worker to the next, and Dask blames it for each."""
+    restarted = tmp_path / "restarted"
+
+    def slow(block):
+        while not restarted.exists():
+            time.sleep(0.05)
+        return block
+
+    def kill_in_turn():
+        while not all(client.processing().values()):
+            time.sleep(0.01)
+        for worker, process in processes.items():
+            kill(client, {worker: process})
+        restarted.touch()
+
+    blocks = da.from_array(X, chunks=(30, 6)).map_blocks(slow, meta=X[:0])
+    with local_client(workers=5) as client, ThreadPoolExecutor(1) as pool:
+        processes = client.run(os.getpid)
+        killing = pool.submit(kill_in_turn)
+        fit = in_time(lambda: fit_on_cluster(blocks, y, client=client, **SETTINGS))
+        killing.result()
+    assert_allclose(fit.w, one_process(X), atol=1e-12)
+
+
+def test_a_block_that_kills_every_worker_it_meets_is_an_error(client, monkeypatch):
+    monkeypatch.setattr(client.cluster.scheduler, "allowed_failures", 1)
+    fatal = da.from_array(X).map_blocks(lambda _: os._exit(1), meta=X[:0])
+    with pytest.raises(KilledWorker):
+        in_time(lambda: fit_on_cluster(fatal, y, client=client, **SETTINGS))
+    client.wait_for_workers(2, timeout=120)
+
+
+def test_the_users_scheduler_is_left_as_it_was(client):
+    before = set(client.cluster.scheduler.plugins)
+    fit_on_cluster(da.from_array(X), y, client=client, **SETTINGS)
+    assert set(client.cluster.scheduler.plugins) == before
 
 
 def test_its_own_cluster_listens_on_loopback_only_and_is_closed():
