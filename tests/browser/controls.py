@@ -1,16 +1,19 @@
 """Find an explorer on the page, and work its controls as a reader would."""
 
-from playwright.sync_api import Locator
+from playwright.sync_api import Locator, expect
 
 from tests.browser.lab import Notebook
 
 EXPLORERS = "viz.explore_", "viz.debug(", "viz.Explorer("
+# A box holds an empty element in place of each widget that is still being made.
+UNFINISHED = ":scope > :not(.jupyter-widgets), .widget-box > :not(.jupyter-widgets)"
 
 
 def explorer_in(notebook: Notebook, index: int) -> Locator:
-    """The live explorer under a cell that has been run, once its picture has loaded."""
+    """The live explorer under a cell that has been run, once its controls and picture are there."""
     explorer = notebook.cell(index).locator(".widget-vbox:has(img.widget-image)").first
     explorer.scroll_into_view_if_needed()
+    expect(explorer.locator(UNFINISHED)).to_have_count(0)
     picture(explorer)
     return explorer
 

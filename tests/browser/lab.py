@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 PATIENCE = 180  # seconds: a first run compiles the solvers, perhaps on a busy machine
@@ -70,6 +70,19 @@ class Notebook:
                 index,
             )
 
+    def printed(self, index: int) -> str:
+        """Run a cell, and give what it printed.
+
+        This asks the notebook's model, which is complete when the run ends.
+        The page gets an empty box at first, and the text in a later frame.
+        """
+        self.run(index)
+        outputs = self.page.evaluate(
+            f"index => {PANEL}.content.model.cells.get(index).outputs.toJSON()", index
+        )
+        assert [output.get("name") for output in outputs] == ["stdout"], outputs
+        return "".join(outputs[0]["text"]).strip()
+
     def run_with_needs(self, *cells: int) -> None:
         """Run the first code cell, these cells, and those that define the names in them."""
         chosen, wanted = [], set[str]()
@@ -106,6 +119,7 @@ class Lab:
         }
         page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(1000 * PATIENCE)
+        expect.set_options(timeout=1000 * PATIENCE)
         workspace, query = secrets.token_hex(4), f"?token={self.token}"
         try:
             page.goto(f"{self.url}/lab/workspaces/{workspace}/tree/{name}{query}")

@@ -2,7 +2,6 @@ from playwright.sync_api import expect
 
 from tests.book.chapters import cells, every_chapter
 from tests.browser.controls import EXPLORERS, explorer_in, picture, press
-from tests.browser.lab import PATIENCE
 
 OVERFLOWING = """cell => [...cell.querySelectorAll(
     ".jp-OutputArea-output, .widget-vbox, .widget-hbox"
@@ -33,7 +32,7 @@ def check_stored_pictures(notebook, path):
     outputs = [output for cell in cells(path, "code") for output in cell.outputs]
     stored = sum("image/png" in output.get("data", {}) for output in outputs)
     images = notebook.page.locator(".jp-OutputArea .jp-RenderedImage img")
-    expect(images).to_have_count(stored, timeout=1000 * PATIENCE)
+    expect(images).to_have_count(stored)
     widths = images.evaluate_all(
         "all => Promise.all(all.map(image => image.decode().then(() => image.naturalWidth)))"
     )
@@ -43,12 +42,13 @@ def check_stored_pictures(notebook, path):
 
 def check_playground(cell):
     readout = cell.locator(".svm-playground .readout:not(.stale)")
+    expect(readout).not_to_be_empty()
     start = readout.text_content()
     assert cell.evaluate(OVERFLOWING) == []
     press(cell, "Clear")
-    expect(readout).to_contain_text("empty", timeout=1000 * PATIENCE)
+    expect(readout).to_contain_text("empty")
     press(cell, "Reset")
-    expect(readout).to_have_text(start, timeout=1000 * PATIENCE)
+    expect(readout).to_have_text(start)
 
 
 def check_forward_and_back(explorer):

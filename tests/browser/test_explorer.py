@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.controls import explorer_in, picture, press
-from tests.browser.lab import PATIENCE
 
 SETUP = """
 import gc, time
@@ -72,9 +71,10 @@ def scratch(lab, open_notebook, tmp_path):
     return write_and_open
 
 
-def printed(notebook, index):
-    notebook.run(index)
-    return notebook.cell(index).locator(".jp-OutputArea-output").inner_text().strip()
+def test_a_cells_output_can_be_read_before_it_is_painted(scratch):
+    notebook = scratch('print("here")')
+    notebook.page.evaluate("() => { window.requestAnimationFrame = () => 0; }")
+    assert notebook.printed(1) == "here"
 
 
 def test_a_drag_that_outruns_the_kernel_skips_to_its_last_value(lab, scratch):
@@ -99,9 +99,9 @@ def test_a_drag_that_outruns_the_kernel_skips_to_its_last_value(lab, scratch):
     finally:
         hold.unlink()
     assert picture(explorer, like=goal) == goal
-    *on_the_way, last = printed(notebook, 4).split()
+    *on_the_way, last = notebook.printed(4).split()
     assert len(on_the_way) <= 2 and last == "100"
-    assert explorer.locator(".widget-readout").inner_text() == "100"
+    expect(explorer.locator(".widget-readout")).to_have_text("100")
     assert page.evaluate("window.sizes.size") == 1  # the picture never left the page
 
 
@@ -115,9 +115,9 @@ def test_running_a_cell_again_frees_the_old_explorer_and_spares_the_rest(scratch
     notebook.run(
         1, *[2, 3] * 3
     )  # IPython keeps its last three values, as _, __ and ___
-    before = printed(notebook, 4)
+    before = notebook.printed(4)
     notebook.run(*[2, 3] * 2)
-    assert printed(notebook, 4) == before
+    assert notebook.printed(4) == before
     for index in 2, 3:
         explorer = explorer_in(notebook, index)
         start = picture(explorer)
@@ -132,11 +132,9 @@ def test_the_controls_are_labelled_and_legible_in_both_themes(scratch):
     notebook = scratch("viz.explore_tangents()")
     notebook.run(1)
     explorer, page = explorer_in(notebook, 1), notebook.page
-    assert explorer.locator("label:visible").all_inner_texts() == [
-        "function",
-        "point",
-        "slope",
-    ]
+    expect(explorer.locator("label:visible")).to_have_text(
+        ["function", "point", "slope"]
+    )
     texts = explorer.locator("label, select, button, .widget-readout")
     assert min(texts.evaluate_all(CONTRASTS)) > 4.5
     change = (
@@ -144,7 +142,5 @@ def test_the_controls_are_labelled_and_legible_in_both_themes(scratch):
     )
     for theme in "JupyterLab Dark", "JupyterLab Light":
         page.evaluate(change, theme)
-        expect(page.locator("body")).to_have_attribute(
-            "data-jp-theme-name", theme, timeout=1000 * PATIENCE
-        )
+        expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
         assert min(texts.evaluate_all(CONTRASTS)) > 4.5

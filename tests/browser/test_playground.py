@@ -1,8 +1,6 @@
 import nbformat
 from playwright.sync_api import expect
 
-from tests.browser.lab import PATIENCE
-
 CELLS = [
     "from mlia_svm import viz\nplay = viz.playground()\nplay",
     "print((play.X.round(1) + 0).tolist(), play.y.tolist(), play.problem().C)",
@@ -31,7 +29,7 @@ def test_a_reader_adds_drags_and_removes_points(lab, open_notebook):
 
     def reads(text):
         answered = play.locator(".readout:not(.stale)")
-        expect(answered).to_contain_text(text, timeout=1000 * PATIENCE)
+        expect(answered).to_contain_text(text)
 
     reads("16 points")
     assert play.evaluate("box => box.scrollWidth <= box.parentNode.clientWidth")
@@ -70,10 +68,7 @@ def test_a_reader_adds_drags_and_removes_points(lab, open_notebook):
     play.get_by_role("slider", name="C", exact=True).press("ArrowRight")
     play.get_by_label("solver").press("ArrowDown")
     reads("incas: converged")
-    notebook.run(1)
-    expect(notebook.cell(1)).to_contain_text(
-        "[[-2.0, 0.1], [3.0, 0.0]] [-1, 1] 1.78", timeout=1000 * PATIENCE
-    )
+    assert notebook.printed(1).startswith("[[-2.0, 0.1], [3.0, 0.0]] [-1, 1] 1.78")
 
     play.get_by_role("button", name="Reset").press("Enter")
     reads("16 points")
