@@ -34,7 +34,7 @@ def frame(
     pad: float = 0.2,
 ) -> None:
     """Label the axes and fix their limits around X. `equal` keeps distances and angles true."""
-    points = _in_plane(X)
+    points = in_plane(X)
     spread = np.ptp(points, axis=0)
     room = pad * (np.full(2, spread.mean()) if equal else spread)
     low, high = points.min(axis=0) - room, points.max(axis=0) + room
@@ -55,8 +55,8 @@ def draw_points(
     classes: Sequence[str] = CLASSES,
 ) -> None:
     """Class -1 as blue circles and class +1 as orange triangles, with a letter each if named."""
-    points, labels = _in_plane(X), checked_labels(y, len(np.asarray(X)))
-    size = _marker_size(len(points))
+    points, labels = in_plane(X), checked_labels(y, len(np.asarray(X)))
+    size = marker_size(len(points))
     for label, name, colour, marker in zip(
         (-1, 1), classes, (BLUE, ORANGE), "o^", strict=True
     ):
@@ -78,7 +78,7 @@ def mark(
     colour: str = INK,
 ) -> None:
     """An outline around each of the points X."""
-    across, up = _in_plane(X).T
+    across, up = in_plane(X).T
     outline: dict[str, Any] = {
         "facecolors": "none",
         "edgecolors": colour,
@@ -119,11 +119,17 @@ def score_grid(
     ax: Axes, model: Model, resolution: int = 120
 ) -> tuple[Array, Array, Array]:
     """A grid of places across and up the axes, and the score f at each."""
+    across, up, places = grid(ax, resolution)
+    f = model.decision_function(places)
+    return across, up, f.reshape(up.shape)
+
+
+def grid(ax: Axes, resolution: int) -> tuple[Array, Array, Array]:
+    """Places that cover the axes: how far across, how far up, and both as a row for each."""
     across, up = np.meshgrid(
         np.linspace(*ax.get_xlim(), resolution), np.linspace(*ax.get_ylim(), resolution)
     )
-    f = model.decision_function(np.column_stack([across.ravel(), up.ravel()]))
-    return across, up, f.reshape(up.shape)
+    return across, up, np.column_stack([across.ravel(), up.ravel()])
 
 
 def draw_scores(ax: Axes, across: Array, up: Array, f: Array) -> None:
@@ -141,14 +147,33 @@ def draw_scores(ax: Axes, across: Array, up: Array, f: Array) -> None:
 
 def draw_model(
     ax: Axes,
-    model: Model,
-    names: str = "",
-    classes: Sequence[str] = CLASSES,
+    model: Any,
+    names: Any = "",
+    classes: Any = None,
     kinds: bool = True,
+    *,
+    X: Any = None,
+    y: Any = None,
 ) -> None:
-    """The data, the boundary and the support vectors, by kind or all alike. Call `frame` first."""
-    X, size = model.problem.X, 3.4 * _marker_size(model.problem.n)
-    draw_points(ax, X, model.problem.y, names, classes)
+    """The data, the boundary and the support vectors of a `Model` or a fitted classifier.
+
+    A `Model` has its data. Call `frame` first. `kinds` tells free support vectors from bound.
+    A classifier, pipeline or search has none, so call `draw_model(ax, model, X, y)`.
+    """
+    if np.ndim(names) == 2:  # X and y, by position
+        X, names = names, ""
+        if y is None:
+            y, classes = classes, None
+    if not isinstance(model, Model):
+        from mlia_svm.viz.fitted import draw_estimator  # it brings in scikit-learn
+
+        return draw_estimator(ax, model, X, y, names, classes)
+    if X is not None or y is not None:
+        raise ValueError(
+            "a Model draws its own data; for other points, use draw_points"
+        )
+    X, size = model.problem.X, 3.4 * marker_size(model.problem.n)
+    draw_points(ax, X, model.problem.y, names, CLASSES if classes is None else classes)
     if isinstance(model.problem.kernel, Linear):
         draw_line(ax, model.w, model.b)
     else:
@@ -174,7 +199,7 @@ def draw_shortfalls(
     With target 0 that is its distance to the line. With target 1 it is its slack, so only points
     that fall short are drawn.
     """
-    points, labels, normal = _in_plane(X), np.asarray(y, float), np.asarray(w, float)
+    points, labels, normal = in_plane(X), np.asarray(y, float), np.asarray(w, float)
     ax.plot([], [], color=PURPLE, linestyle="-", label=label)
     if not normal.any():
         return
@@ -196,7 +221,7 @@ def draw_arrow(ax: Axes, start: ArrayLike, vector: ArrayLike, name: str) -> None
     ax.annotate(name, tuple(tip), (3, 0), **NAME)
 
 
-def _in_plane(X: ArrayLike) -> Array:
+def in_plane(X: ArrayLike) -> Array:
     points = finite_matrix("X", X)
     if points.shape[1] != 2:
         raise ValueError(
@@ -205,7 +230,7 @@ def _in_plane(X: ArrayLike) -> Array:
     return points
 
 
-def _marker_size(n: int) -> float:
+def marker_size(n: int) -> float:
     return 60 if n <= 12 else 32 if n <= 80 else 18
 
 

@@ -1,6 +1,7 @@
 """Read back what a figure holds."""
 
 import numpy as np
+from matplotlib.contour import ContourSet
 
 
 def drawn(ax, label):
@@ -10,3 +11,18 @@ def drawn(ax, label):
             return np.asarray(line.get_xydata(), float)
     (collection,) = [item for item in ax.collections if item.get_label() == label]
     return np.asarray(collection.get_offsets(), float)
+
+
+def contours(ax):
+    """(level, vertices) for each contour line."""
+    sets = [
+        item
+        for item in ax.collections
+        if isinstance(item, ContourSet) and not item.filled
+    ]
+    return [
+        (level, path.vertices[path.codes != path.CLOSEPOLY])
+        for item in sets
+        for level, path in zip(item.levels, item.get_paths(), strict=True)
+        if len(path.vertices)
+    ]

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from matplotlib.contour import ContourSet
 from numpy.testing import assert_allclose
 
 from mlia_svm import RBF, Model, Problem, certify, smo, solve, trace, viz
 from mlia_svm.core import dual_objective
 from mlia_svm.datasets import keerthi_example, make_blobs, make_rings, running_example
 from mlia_svm.viz.duality import stopped_after
-from tests.viz.drawn import drawn
+from tests.viz.drawn import contours, drawn
 
 EXAMPLE = running_example()
 X, y = EXAMPLE.problem.X, EXAMPLE.problem.y
@@ -21,21 +20,6 @@ def ax():
     ax = viz.figure()
     viz.frame(ax, X)
     return ax
-
-
-def contours(ax):
-    """(level, vertices) for each contour line."""
-    sets = [
-        item
-        for item in ax.collections
-        if isinstance(item, ContourSet) and not item.filled
-    ]
-    return [
-        (level, path.vertices[path.codes != path.CLOSEPOLY])
-        for item in sets
-        for level, path in zip(item.levels, item.get_paths(), strict=True)
-        if len(path.vertices)
-    ]
 
 
 def test_classes_differ_by_marker_as_well_as_colour(ax):
