@@ -4,8 +4,12 @@ BIN ?= .venv/bin/
 NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
 LIBSVM ?= $(wildcard ../shared/data/libsvm)
 INSTALLED = $(if $(BIN),.venv/installed)
+LOWEST = build/lowest
+QUICK ?= tests/core tests/datasets tests/estimators tests/fast tests/solvers/test_hard_problems.py \
+	tests/pegasos/test_cluster.py tests/viz tests/test_cli.py tests/test_data_frames.py \
+	-k 'not (hundred_thousand or many_workers or closing_frees)'
 
-.PHONY: lab install test lint bench refresh site
+.PHONY: lab install test test-lowest lint bench refresh site
 
 lab: $(INSTALLED)
 	$(BIN)python -m jupyterlab --config=tools/jupyter_config.py $(LAB_ARGS)
@@ -14,6 +18,14 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)python -m pytest --nbval -n 2 --dist loadfile
+
+# Each lower bound becomes a pin, so a bound that cannot even be installed fails too.
+test-lowest: $(INSTALLED)
+	rm -rf $(LOWEST)
+	$(BIN)python -m uv venv --quiet --python 3.11 $(LOWEST)
+	sed -n 's/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
+	$(BIN)python -m uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/pins.txt --editable .
+	$(LOWEST)/bin/python -m pytest -n 2 --dist loadfile $(QUICK)
 
 lint: $(INSTALLED)
 	$(BIN)python -m ruff check .

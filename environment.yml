@@ -35,11 +35,12 @@ dependencies:
   - hypothesis>=6.100
   - mypy>=1.11
   - nbval>=0.11
+  - packaging>=24.0
   - playwright-python>=1.45
   - psutil>=6.0
   - pypdfium2>=5.0
   - pytest>=8.2
-  - pytest-xdist>=3.6
+  - pytest-xdist>=3.6.1
   - pyyaml>=6.0
   - ruff>=0.9
   - uv>=0.5

@@ -5,6 +5,7 @@ import os
 import pytest
 import sklearn.utils._openmp_helpers  # noqa: F401  (loads OpenMP, as the estimators do)
 from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from mlia_svm.fast import threads
@@ -58,6 +59,7 @@ def count_with_no_blas():
 
 
 def test_with_no_blas_joblibs_workers_keep_to_their_share():
-    with parallel_config("loky", inner_max_num_threads=3, idle_worker_timeout=1):
+    with parallel_config("loky", inner_max_num_threads=3):
         ((process, count),) = Parallel(2)([delayed(count_with_no_blas)()])
+    get_reusable_executor().shutdown()
     assert process != os.getpid() and count == 3
