@@ -10,13 +10,12 @@ import numpy as np
 from mlia_svm.core.checks import Array
 from mlia_svm.datasets.sources import check_size, choose
 
+Labelled = tuple[Array, list[str]]
 NAME = re.compile(r"(.+)_(\d+)\.txt", re.I)
 NOT_DATA = re.compile(r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)[^/]*$)", re.I)
 
 
-def read_bitmaps(
-    path: Path, part: str | None, encoding: str
-) -> tuple[Array, list[str]]:
+def read_bitmaps(path: Path, part: str | None, encoding: str) -> Labelled:
     """A stack of bitmaps and their labels, in order of label and then of number."""
     if path.is_dir():
         found = (file for file in path.rglob("*") if file.is_file())
@@ -54,9 +53,7 @@ def _select(names: list[str], part: str | None) -> dict[str, str]:
     return {name: label for label, _, name in sorted(folders[chosen])}
 
 
-def _stack(
-    labels: dict[str, str], read: Callable[[str], str]
-) -> tuple[Array, list[str]]:
+def _stack(labels: dict[str, str], read: Callable[[str], str]) -> Labelled:
     pixels, shape = bytearray(), None
     for name in labels:
         lines = [

@@ -59,12 +59,9 @@ def load_penguins(
         )
     birds = load_table(DATA / "penguins.csv").dropna(subset=list(features))
     birds = birds[birds.species.isin(species)]
-    return Dataset(
-        X=birds[list(features)],
-        y=np.where(birds.species == species[1], 1, -1),
-        features=tuple(PENGUIN_FEATURES[name] for name in features),
-        classes=tuple(species),
-    )
+    y = np.where(birds.species == species[1], 1, -1)
+    names = tuple(PENGUIN_FEATURES[name] for name in features)
+    return Dataset(birds[list(features)], y, names, classes=tuple(species))
 
 
 def load_breast_cancer() -> Dataset:
@@ -79,8 +76,6 @@ def load_spam() -> Dataset:
     """Word counts of the SpamAssassin corpus: a sparse row for each e-mail, +1 for spam."""
     with np.load(DATA / "spam.npz") as file:
         y, words = file["y"], tuple(file["words"].tolist())
-        X = csr_array(
-            (file["counts"], file["indices"], file["indptr"]),
-            shape=(len(y), len(words)),
-        )
+        stored = file["counts"], file["indices"], file["indptr"]
+        X = csr_array(stored, shape=(len(y), len(words)))
     return Dataset(X=X, y=y, features=words, classes=("ham", "spam"))

@@ -12,27 +12,27 @@ from mlia_svm.core.checks import Array
 
 USUAL_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "?"]
 MISSING = {*map(str.lower, USUAL_MISSING), "none", "<na>", "n.a.", "\\n", "--", *".-–—"}
+# Joiners stay where they shape Arabic and Indic letters, or emoji.
+INVISIBLE = re.compile(
+    r"[\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    r"|(?<![^\0-\u05ff])[\u200c\u200d]|[\u200c\u200d](?![^\0-\u05ff])"
+)
 TRUTH = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
-FORMS = {
-    mark: re.compile(
-        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{group}'’ ])\d{{3}}(\2\d{{3}})*)"
-        rf"([{mark}]\d*)?([eE][-+−]?\d+)?"
-    )
-    for mark, group in (".,", ",.")
-}
-PLAIN = {m: str.maketrans(f"{m}−", ".-", f"{group}'’ ") for m, group in (".,", ",.")}
+MARKS = (".", ","), (",", ".")  # the decimal mark M, and G, which groups thousands
+FORM = r"[-+−]?(?=[M]?\d)(\d*|[1-9]\d{0,2}([G'’ ])\d{3}(\2\d{3})*)([M]\d*)?([eE][-+−]?\d+)?"
+FITS = {m: re.compile(FORM.replace("M", m).replace("G", g)).fullmatch for m, g in MARKS}
+PLAIN = {m: str.maketrans(f"{m}−", ".-", f"{group}'’ ") for m, group in MARKS}
 
 
 def clean(cell: str) -> str:
     """Cells that look alike become equal: no invisible characters, and plain spaces."""
     if not cell.isascii():
-        visible = (c for c in cell if unicodedata.category(c) != "Cf")
-        cell = unicodedata.normalize("NFC", "".join(visible))
-    return cell.strip() if "\n" in cell else " ".join(cell.split())
+        cell = unicodedata.normalize("NFC", INVISIBLE.sub("", cell))
+    return cell.strip() if "\n" in cell else " ".join(cell.strip("\0\1").split())
 
 
 def is_number(cell: str) -> bool:
-    return any(f.fullmatch(cell) for f in FORMS.values()) or cell.lower() in TRUTH
+    return bool(FITS["."](cell) or FITS[","](cell)) or cell.lower() in TRUTH
 
 
 def is_word(cell: str) -> bool:
@@ -40,7 +40,7 @@ def is_word(cell: str) -> bool:
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:
-    return sum(is_number(cell) - is_word(cell) for cell in cells) > 0
+    return sum(is_number(c) or -(c.lower() not in MISSING) for c in cells) > 0
 
 
 def interpret(column: Any, mark: str | None, missing: Any, as_text: bool) -> Array:
@@ -61,7 +61,7 @@ def decimal_mark(columns: Iterable[Collection[str]], separator: str) -> str | No
     """The mark that the numbers prove. 1,234 proves none, nor 1.234 between semicolons."""
     numbers = (cell for column in filter(mostly_numbers, columns) for cell in column)
     marked = [cell for cell in numbers if "," in cell or "." in cell]
-    fits = Counter("".join(m for m in ".," if FORMS[m].fullmatch(c)) for c in marked)
+    fits = Counter("".join(m for m in ".," if FITS[m](c)) for c in marked)
     if fits["."] or fits[","]:
         return max(".,", key=fits.__getitem__)
     return "." if marked and separator != ";" and "," not in "".join(marked) else None
@@ -71,7 +71,7 @@ def to_numbers(cells: Collection[str], mark: str | None) -> Array:
     """The cells' values, with NaN for each that is not a number with this decimal mark."""
     if all(cell.lower() in TRUTH or cell.lower() in MISSING for cell in cells):
         return np.array([TRUTH.get(cell.lower(), np.nan) for cell in cells])
-    fits, plain = FORMS[mark or "."].fullmatch, PLAIN[mark or "."]
+    fits, plain = FITS[mark or "."], PLAIN[mark or "."]
     sure = (c if mark or not ("," in c or "." in c) else "" for c in cells)
     return np.array([float(c.translate(plain)) if fits(c) else np.nan for c in sure])
 

@@ -13,7 +13,7 @@ LABEL = r"((true|class|target) ?)?(labels?|class(es)?|target|outcome)( id| name)
 MAYBE_LABEL = r"category|diagnosis|group|kind|response|result|species|survived|type"
 ID = r"unnamed( \d+)+|(.* )?(id|u?uid|guid)|id .*|(user|customer|patient|sample|row)id"
 COUNTER = r"((row|s|sr|sl|serial) ?)?(index|idx|no|nr|num|number|#)|row ?(names?)?|obs"
-MAYBE_ID = r".* (no|nr|number)|case|key|record|sample|serial|subject|patient|0"
+ANY_ID = rf"{ID}|{COUNTER}|.* (no|nr|number)|case|record|sample|serial|subject|patient"
 NAME_IT = "; name the labels' column with target=, or if there is none, use load_table"
 
 
@@ -39,7 +39,7 @@ def find_column(table: Any, column: Column, advice: str = "") -> Any:
     """The name of the column with this name or position."""
     width = table.shape[1]
     if isinstance(column, Integral) and -width <= int(column) < width:
-        return table.columns[column]
+        return table.columns[int(column)]
     if not isinstance(column, str):
         raise ValueError(f"it has no column {column!r}; positions are 0 to {width - 1}")
     if (name := " ".join(column.split())) in table and f"{name} (2)" not in table:
@@ -50,7 +50,8 @@ def find_column(table: Any, column: Column, advice: str = "") -> Any:
 
 def is_id(table: Any, name: Any) -> bool | None:
     """Whether a column only names the rows. None if it could as well be a feature."""
-    if not named(f"{ID}|{COUNTER}|{MAYBE_ID}", name) or named(LABEL, name):
+    nameless = name in (0, "X", "...1")  # no header, or R's heading for an empty one
+    if named(LABEL, name) or not (nameless or named(ANY_ID, name)):
         return False
     values = table[name].dropna()
     if (numeric := values.dtype.kind in "iuf") and any(values % 1):
@@ -61,7 +62,7 @@ def is_id(table: Any, name: Any) -> bool | None:
     gapless = not numeric or values.max() - values.min() < len(values)
     if values.is_unique and gapless and named(COUNTER, name):
         return True
-    doubted = rises if named("0", name) else rises or values.is_unique
+    doubted = rises or values.is_unique and not nameless
     return None if doubted and len(values) >= 10 else False
 
 
@@ -85,13 +86,15 @@ def _label(table: Any, names: list[Any], features: list[Any]) -> Any:
     beside_x = not rivals and any(named("x", name) for name in names[:-1])
     rivals = rivals or [name for name in free if named("y( true)?", name)]
     if table[last].dtype.kind not in "iuf" or named(MAYBE_LABEL, last):
-        rivals = [last] if beside_x else rivals + [last] * (not rivals or not features)
+        rivals = [] if beside_x else [c for c in rivals if not is_measured(table[c])]
     elif rivals and beside_x and not is_measured(table[last]):  # y may be a coordinate
-        rivals = [*rivals, last] if 1 < kinds(rivals[0]) < kinds(last) else [last]
-    elif not rivals:
-        blank = kinds(last) < 2 <= kinds(first) < len(table) / 4  # an image's corner
-        rivals = [first] * (first in free and (blank or named(MAYBE_LABEL, first)))
+        rivals = [*rivals, last] if 1 < kinds(rivals[0]) < kinds(last) else []
+    if named(MAYBE_LABEL, last) and (last in free or not rivals):
         rivals.append(last)
+    elif not rivals:
+        constant = kinds(last) < 2 <= kinds(first) < len(table) / 4  # a corner pixel
+        likely = constant or named(MAYBE_LABEL, first)
+        rivals = [first, last] if likely and first in free else [last]
     if len(rivals := list(dict.fromkeys(rivals))) > 1:
         raise ValueError(f"the label could be any of {listed(rivals)}{NAME_IT}")
     return rivals[0]

@@ -95,7 +95,7 @@ def _score(lines: list[str], mark: str) -> float:
     headed = set()
     for line in lines:
         cells = re.findall(r"[^ \t]+", line) if mark == " " else line.split(mark)
-        words = [cell for cell in map(clean, cells) if not is_number(cell)]
+        words = [c for c in map(clean, cells) if not is_number(c) or c[-1] == ","]
         if (n := len(cells)) > 1 and any(cells):
             mixed = n not in headed and any(re.search(other, word) for word in words)
             headed |= {n} if len(words) == n and not mixed and mark != " " else set()

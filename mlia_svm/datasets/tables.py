@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TextIO
+from typing import Any
 from warnings import catch_warnings
 
 import numpy as np
@@ -50,13 +50,14 @@ class Table:
     """`frame` holds the numbers and the text, and `rows` each row's number in the file."""
 
     def __init__(self, path: Path, part: str | None, stated: Options) -> None:
-        self.path, self.stated, self.sheet = path, stated, None
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
-            self.sheet = sheet_text(path, part, stated.decimal)
+        self.stated, self._open = stated, lambda: open_text(path, stated.encoding)
+        if is_sheet := path.suffix.lower() in (".xlsx", ".xlsm"):
+            sheet = sheet_text(path, part, stated.decimal)
+            self._open = lambda: io.StringIO(sheet, newline=None)
         elif part is not None:
             raise ValueError("it has no sheets or folders; leave part= out")
         with self._open() as file:
-            given = "\t" if self.sheet else stated.separator
+            given = "\t" if is_sheet else stated.separator
             sample, self.separator = first_rows(file, given, stated.skip_rows)
         self.layout = find_layout(sample, stated.header, spaced=self.separator == " ")
         top, left, right, names = self.layout
@@ -120,11 +121,6 @@ class Table:
         heading = f" ({name!r})" if self.layout.names else ""
         place = f"row {self.rows[k]}, column {self.layout.left + j + 1}{heading}"
         raise ValueError(f"{place}: {found if cell else 'the cell is empty'}. {advice}")
-
-    def _open(self) -> TextIO:
-        if self.sheet is None:
-            return open_text(self.path, self.stated.encoding)
-        return io.StringIO(self.sheet, newline=None)
 
     def _parse(self, columns: Any, text: Iterable[int], na_filter: bool = True) -> Any:
         import pandas as pd

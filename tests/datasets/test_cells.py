@@ -69,11 +69,17 @@ def test_the_user_may_name_the_markers(write):
         "é\u200b b",
         "e\u0301  b",
         "\u200eé b\xad",
+        "é b\0\0",
     ],
 )
 def test_labels_that_look_alike_are_one_class(write, twin):
     _, y = load_file(write(f"label,a\né b,1\nc,2\n{twin},3\n"))
     assert y.tolist() == ["é b", "c", "é b"]
+
+
+def test_a_joiner_stays_only_where_it_shows(write):
+    _, y = load_file(write("a,k\n1,👩\u200d🔧\n2,cat\u200d\n3,c\u200cat\n"))
+    assert y.tolist() == ["👩\u200d🔧", "cat", "cat"]
 
 
 def test_files_joined_end_to_end(write):

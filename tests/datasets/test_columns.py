@@ -63,8 +63,8 @@ def test_a_weaker_claim_to_be_the_label_gives_way(write, heading, label):
         "class,a,label\n1,2,0\n2,3,1\n",
         "label,a,label\n1,2,0\n2,3,1\n",
         "class,age,survived\n1,20,0\n2,30,1\n",
-        "class,age,fate\n1,20,lived\n2,30,died\n",
         "species,length,year\n1,20,2007\n2,30,2008\n",
+        "survived,age,sex\n1,20,male\n0,30,female\n",
         "x,y,age\n1,0,20\n2,1,30\n3,0,40\n",
         "7,0,5,0\n3,9,1,0\n" * 10,
     ],
@@ -102,6 +102,11 @@ def test_an_id_is_not_a_feature(save, place, name, values):
     assert reads_cleanly(path) and name in load_table(path)
 
 
+def test_a_named_label_need_not_be_the_only_column_of_words(write):
+    table = load_table(write("id,label,age,city\n1,cat,3,Oslo\n2,dog,4,Rome\n"))
+    assert choose_columns(table) == (["age", "city"], "label")
+
+
 def test_an_id_is_a_feature_if_asked_for(save):
     found, _ = load_file(save(id=CODES), features=["id", "a"])
     assert found[:, 0].tolist() == CODES.tolist()
@@ -129,6 +134,7 @@ def test_a_feature_that_resembles_an_id_is_kept(save, name, values):
         {"store_id": FLAG},
         {"atomic_number": COUNT},
         {"index": CODES},
+        {"X": COUNT},
         {"unheaded": COUNT, "header": False},
     ],
 )

@@ -161,6 +161,10 @@ def test_a_fault_deep_in_a_long_file_is_located(write, row):
         load_file(write("1.5,2,a\n" * LONG + f"\n{row}\n" + BODY))
 
 
+def test_whole_numbers_with_a_space_after_each_comma(write):
+    assert lists(load_file(write("1, 2, 0\n3, 4, 1\n"))) == [[[1, 2], [3, 4]], [0, 1]]
+
+
 def test_thousands_are_read_once_the_decimal_mark_is_plain(write):
     for text in ("1,234.5\t2,000\ta\n", "1.234,5;2.000;a\n"):
         assert load_file(write(text * 2))[0].tolist() == [[1234.5, 2000]] * 2
