@@ -7,7 +7,7 @@ INSTALLED = $(if $(BIN),.venv/installed)
 LOWEST = build/lowest
 QUICK ?= tests/core tests/datasets tests/estimators tests/fast tests/solvers/test_hard_problems.py \
 	tests/pegasos/test_cluster.py tests/viz tests/test_cli.py tests/test_data_frames.py \
-	-k 'not (hundred_thousand or many_workers or closing_frees)'
+	-k 'not (hundred_thousand or many_workers or closing_frees or every_combination or prompts)'
 
 .PHONY: lab install test test-lowest lint bench refresh site
 
@@ -20,12 +20,13 @@ test: $(INSTALLED)
 	$(BIN)python -m pytest --nbval -n 2 --dist loadfile
 
 # Each lower bound becomes a pin, so a bound that cannot even be installed fails too.
+# uv compiles no bytecode, and without it every new process imports slowly.
 test-lowest: $(INSTALLED)
 	rm -rf $(LOWEST)
 	$(BIN)python -m uv venv --quiet --python 3.11 $(LOWEST)
 	sed -n 's/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
 	$(BIN)python -m uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/pins.txt --editable .
-	$(LOWEST)/bin/python -m pytest -n 2 --dist loadfile $(QUICK)
+	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/python -m pytest -n 2 --dist loadfile $(QUICK)
 
 lint: $(INSTALLED)
 	$(BIN)python -m ruff check .
