@@ -1,6 +1,7 @@
 """What all solvers share: the problem, its formulas, the certificate and the step records."""
 
 from mlia_svm.core.certificate import Certificate, certify
+from mlia_svm.core.convergence import ConvergenceWarning
 from mlia_svm.core.dual import (
     dual_objective,
     gap_shares,
@@ -20,7 +21,7 @@ from mlia_svm.core.primal import (
     street_width,
 )
 from mlia_svm.core.problem import Problem
-from mlia_svm.core.running import ConvergenceWarning, solve, trace
+from mlia_svm.core.running import solve, trace
 from mlia_svm.core.solution import Solution
 from mlia_svm.core.steps import BlockStep, PairStep, SetStep, Trace
 

@@ -112,12 +112,12 @@ def seeded(seed: Any) -> np.random.Generator:
 
 def switch(**options: Any) -> None:
     for name, value in options.items():
-        if not isinstance(value, bool | np.bool_):
+        if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
             raise ValueError(f"{name} must be True or False, got {value!r}")
 
 
-def step_limit(n: int, max_steps: Any) -> int:
+def step_limit(n: int, max_steps: Any, per_point: int = 200) -> int:
     """The user's limit on steps, or the default for n points."""
     if max_steps is None:
-        return 100_000 + 200 * n
+        return 100_000 + per_point * n
     return positive_integer("max_steps", max_steps)

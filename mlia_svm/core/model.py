@@ -1,6 +1,7 @@
 """A classifier given by multipliers and a bias, whether or not they are optimal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +13,10 @@ from mlia_svm.core.checks import (
     finite_matrix,
     finite_number,
 )
-from mlia_svm.core.dual import scores, weight_vector
+from mlia_svm.core.dual import scores
 from mlia_svm.core.kernels import Linear, Precomputed
-from mlia_svm.core.problem import Problem
+from mlia_svm.core.problem import Problem, row_blocks
+from mlia_svm.core.rounding import recovered_weights, summed_weights
 
 # The rounding error allowed in a constraint, relative to the sum of the alphas.
 FEASIBILITY = 1e-9
@@ -27,6 +29,8 @@ class Model:
     problem: Problem
     alpha: Array
     b: float
+    # w, from a solver that finds it by itself. A polynomial kernel's is in its feature map.
+    _weights: Array | None = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         alpha = finite_array("alpha", self.alpha)
@@ -65,11 +69,39 @@ class Model:
                 f"w exists only for the linear kernel, not for {self.problem.kernel!r}; "
                 "use decision_function(X)"
             )
-        X, y = self.problem.X, self.problem.y
-        # In balance, the origin does not matter, and a distant one would cost digits.
-        if abs(self.alpha @ y) <= FEASIBILITY * np.abs(self.alpha).sum():
-            X = X - X[np.argmax(self.alpha)]
-        return weight_vector(X, y, self.alpha)
+        return (self._summed_weights if self._weights is None else self._weights).copy()
+
+    @property
+    def origin(self) -> Array:
+        """A point to measure from. Under the equality constraint any will do, and 0 may be far."""
+        return self.problem.X[np.argmax(self.alpha)] * self._is_balanced
+
+    @cached_property
+    def expanded(self) -> "Model | None":
+        """The same function, on the problem that the polynomial kernel's expansion gives."""
+        expansion = self.problem.expansion
+        if not expansion or not (expansion.explicit or self._is_balanced):
+            return None
+        problem = self.problem.expanded
+        b = self.b + expansion.bias_shift(problem.X, self.alpha * problem.y)
+        return Model(problem, self.alpha, b, _weights=self._weights)
+
+    @property
+    def _is_balanced(self) -> bool:
+        return bool(
+            abs(self.alpha @ self.problem.y) <= FEASIBILITY * np.abs(self.alpha).sum()
+        )
+
+    @cached_property
+    def _summed_weights(self) -> Array:
+        X, y, free = self.problem.X, self.problem.y, self.free
+        c, centred = self.alpha * y, X - self.origin
+        w, noise = summed_weights(centred, c)
+        if not self._is_balanced:
+            return w
+        # The constraint holds only to rounding, so another origin gives a slightly different sum.
+        noise += 2 * abs(c.sum()) * np.abs(centred).max(axis=0)
+        return recovered_weights(w, noise, X, free, y[free] - self.b)
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The score f(x) of each row of X."""
@@ -87,6 +119,12 @@ class Model:
             )
         if isinstance(problem.kernel, Linear):
             return points @ self.w + self.b
+        if (expansion := problem.expansion) and self.expanded:
+            f = np.empty(len(points))
+            for rows in row_blocks(len(points), expansion.width):
+                expanded = expansion.points(points[rows])
+                f[rows] = self.expanded.decision_function(expanded)
+            return f
         support, f = self.support, np.full(len(points), self.b)
         if len(support):
             for rows, K in problem.kernel_blocks(points, support):

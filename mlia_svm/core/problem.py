@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -17,9 +18,12 @@ from mlia_svm.core.checks import (
     positive_number,
 )
 from mlia_svm.core.kernels import Kernel, Linear, Precomputed
+from mlia_svm.core.polynomial import Expansion
 
 MAX_GRAM_POINTS = 16_384  # 2 GiB of float64
 BLOCK_ENTRIES = 2**20  # kernel values computed at a time, to bound the temporaries
+# Of the largest value. Distances in float32, or values saved with three digits, leave this much.
+ASYMMETRY = 2e-3
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -65,6 +69,18 @@ class Problem:
     def n(self) -> int:
         return len(self.y)
 
+    @cached_property
+    def expansion(self) -> Expansion | None:
+        """For a polynomial kernel whose values are too large to work with as they are."""
+        return Expansion.of(self.kernel, self.X, self.C)
+
+    @cached_property
+    def expanded(self) -> "Problem":
+        """A problem with the same dual, posed through the expansion if there is one."""
+        if not (expansion := self.expansion):
+            return self
+        return Problem(expansion.points(self.X), self.y, self.C, expansion.kernel)
+
     def gram(self) -> Array:
         """The n x n matrix of all kernel values."""
         if isinstance(self.kernel, Precomputed):
@@ -98,14 +114,14 @@ class Problem:
     def kernel_blocks(self, X: Array, columns: Array) -> Iterator[tuple[slice, Array]]:
         """Kernel values of X with the training points `columns`, some rows of X at a time."""
         training = self.X if isinstance(self.kernel, Precomputed) else self.X[columns]
-        for rows in _row_blocks(len(X), len(columns)):
+        for rows in row_blocks(len(X), len(columns)):
             if isinstance(self.kernel, Precomputed):
                 yield rows, X[rows, columns]
             else:
                 yield rows, evaluate(self.kernel, X[rows], training)
 
 
-def _row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
+def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
     size = max(1, BLOCK_ENTRIES // max(1, n_columns))
     return (slice(start, start + size) for start in range(0, n_rows, size))
 
@@ -130,7 +146,8 @@ def evaluate(kernel: Kernel, A: Array, B: Array) -> Array:
         )
     if not np.isfinite(block).all():
         raise ValueError(
-            f"the kernel {kernel!r} overflows or gives NaN; scale the features"
+            f"the kernel {kernel!r} overflows or gives NaN; scale the features, and fill in any "
+            "missing values"
         )
     return block
 
@@ -186,7 +203,7 @@ def check_gram(K: Array) -> None:
             "these kernel values look like distances: each point has 0 with itself. A kernel "
             "measures likeness; try exp(-gamma * distance**2)"
         )
-    allowed = 1e-6 * max(K.max(), -K.min())  # room for a matrix computed in float32
+    allowed = ASYMMETRY * max(K.max(), -K.min())
     for top, left in combinations_with_replacement(range(0, len(K), 128), 2):
         rows, columns = (
             slice(top, top + 128),

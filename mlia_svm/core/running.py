@@ -3,13 +3,17 @@
 import inspect
 import pkgutil
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from mlia_svm.core.certificate import Margins, stretch_factor
 from mlia_svm.core.checks import positive_number, seeded
+from mlia_svm.core.convergence import ConvergenceWarning, is_unscaled, shortfall_message
 from mlia_svm.core.problem import Problem, check_problem
+from mlia_svm.core.rounding import HARMLESS
 from mlia_svm.core.solution import Solution
-from mlia_svm.core.steps import Run, Step, Trace
+from mlia_svm.core.steps import Run, Step, Trace, drain
 
 # Named, not imported: the solvers are built on core, and each loads on first use.
 METHODS = {
@@ -21,13 +25,9 @@ METHODS = {
 }
 
 
-class ConvergenceWarning(UserWarning):
-    """A solver stopped before its certificate met `tol`."""
-
-
 def solve(
     problem: Problem,
-    method: str = "simplified",
+    method: str = "fast",
     tol: float = 1e-3,
     seed: int = 0,
     **options: Any,
@@ -42,12 +42,12 @@ def solve(
 
 def trace(
     problem: Problem,
-    method: str = "simplified",
+    method: str = "second_order",
     tol: float = 1e-3,
     seed: int = 0,
     **options: Any,
 ) -> Trace:
-    """Do what `solve` does, and keep every step."""
+    """Do what `solve` does, and keep every step. The default method steps a pair at a time."""
     steps: list[Step] = []
     solution = _run(problem, method, tol, seed, options, record=steps)
     return Trace(tuple(steps), solution)
@@ -66,56 +66,62 @@ def _run(
         raise ValueError(f"unknown method {method!r}; choose from {list(METHODS)}")
     tol = positive_number("tol", tol)
     rng = seeded(seed)
-    solver = pkgutil.resolve_name(METHODS[method])
-    known = list(inspect.signature(solver).parameters)[3:]
-    if unknown := [name for name in options if name not in known]:
-        raise ValueError(
-            f"method {method!r} has no option {unknown[0]!r}; it has {known}"
-        )
-    run: Run = solver(problem, tol, rng, **options)
+    for name in options:
+        _check_option(method, name)
+    run: Run = pkgutil.resolve_name(METHODS[method])(problem, tol, rng, **options)
 
     n_steps = 0
-    while True:
-        try:
-            step = next(run)
-        except StopIteration as end:
-            alpha, b, kernel_evaluations, advice = end.value
-            break
+
+    def count(step: Step) -> None:
+        nonlocal n_steps
         n_steps += 1
         if record is not None:
             record.append(step)
 
-    solution = Solution(problem, alpha, b, method, tol, n_steps, kernel_evaluations)
-    if not solution.converged:
-        solution = _clear_of_the_edges(solution)
-    if not solution.converged:
-        warnings.warn(shortfall(solution, advice), ConvergenceWarning, stacklevel=3)
+    alpha, b, kernel_evaluations, advice, w = drain(run, count)
+    solution = Solution(
+        problem, alpha, b, method, tol, n_steps, kernel_evaluations, _weights=w
+    )
+    return certified_or_warned(solution, advice, stacklevel=4)
+
+
+def certified_or_warned(
+    solution: Solution, advice: Sequence[str], stacklevel: int
+) -> Solution:
+    if solution.converged:
+        return solution
+    if (stretched := _stretched(solution)).converged:
+        return stretched
+    message = shortfall_message(
+        f"method {solution.method!r}",
+        solution.tol,
+        solution.certificate,
+        is_unscaled(solution.problem.X, solution.problem.kernel),
+        ["a smaller C", *advice],
+        f" after {solution.n_steps:,} steps",
+    )
+    warnings.warn(message, ConvergenceWarning, stacklevel=stacklevel)
     return solution
 
 
-def _clear_of_the_edges(solution: Solution) -> Solution:
-    """Under a huge C, a margin that rounds to just below 1 costs more than the whole objective.
+def _options_of(method: str) -> list[str]:
+    return list(inspect.signature(pkgutil.resolve_name(METHODS[method])).parameters)[3:]
 
-    Stretching the model by a hair lifts such margins over 1. Keep that if it meets `tol`.
-    """
-    stretch = 1 + 1e-14 + 2 * solution.certificate.kkt_violation
-    if stretch > 1 + 1e-9 or stretch * solution.alpha.max() >= solution.problem.C:
+
+def _check_option(method: str, name: str) -> None:
+    if name not in (known := _options_of(method)):
+        owners = [repr(other) for other in METHODS if name in _options_of(other)]
+        hint = f". For {name}, pass method={' or '.join(owners)}" if owners else ""
+        raise ValueError(
+            f"method {method!r} has no option {name!r}; it has {known}{hint}"
+        )
+
+
+def _stretched(solution: Solution) -> Solution:
+    """If rounding alone keeps it from `tol`, a model that is larger by a hair may meet it."""
+    if solution.certificate.kkt_violation > HARMLESS:
         return solution
-    stretched = replace(
-        solution, alpha=stretch * solution.alpha, b=stretch * solution.b
-    )
-    return stretched if stretched.converged else solution
-
-
-def shortfall(solution: Solution, advice: str) -> str:
-    """The text of a ConvergenceWarning."""
-    certificate = solution.certificate
-    cure = f"Try scaling the features to mean 0 and variance 1, a smaller C, {advice}."
-    if certificate.feasible and certificate.kkt_violation < 1e-12:
-        cure = "That is rounding error, which C magnifies. Try a larger tol or a smaller C."
-    return (
-        f"method {solution.method!r} stopped short of tol={solution.tol:g} after "
-        f"{solution.n_steps:,} steps: the duality gap is {certificate.gap:.3g} "
-        f"({certificate.relative_gap:.3g} of the primal value) and the largest KKT violation is "
-        f"{certificate.kkt_violation:.3g}. {cure}"
+    by = stretch_factor(solution.alpha, solution.problem.C, Margins.of_model(solution))
+    return replace(
+        solution, alpha=by * solution.alpha, b=by * solution.b, _weights=None
     )

@@ -1,8 +1,8 @@
 """The records that solvers yield, and a recorded run."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -100,10 +100,25 @@ class Answer(NamedTuple):
     alpha: Array
     b: float
     kernel_evaluations: int
-    advice: str  # what to try if this falls short of tol
+    advice: tuple[str, ...]  # what to try if this falls short of tol
+    w: Array | None = None  # if it was found by itself, and not summed from alpha
 
 
 Run = Generator[Step, None, Answer]
+Yielded = TypeVar("Yielded")
+Returned = TypeVar("Returned")
+
+
+def drain(
+    run: Generator[Yielded, None, Returned], on_step: Callable[[Yielded], object]
+) -> Returned:
+    """Run a solver to its end, and return what it returns."""
+    while True:
+        try:
+            step = next(run)
+        except StopIteration as end:
+            return end.value
+        on_step(step)
 
 
 @dataclass(frozen=True, repr=False)

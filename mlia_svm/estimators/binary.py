@@ -10,56 +10,53 @@ from scipy import sparse
 from mlia_svm.core import ConvergenceWarning, Linear, Problem, solve
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.problem import MAX_GRAM_POINTS
+from mlia_svm.core.steps import drain
 from mlia_svm.estimators.pairs import PairFit
-from mlia_svm.fast.gram import LinearGram, gram_of
-from mlia_svm.fast.proximal import moves_at_any_scale
+from mlia_svm.estimators.user_rows import UserRows
+from mlia_svm.fast.blocks import Move
+from mlia_svm.fast.gram import gram_of
+from mlia_svm.fast.solver import Options, solve_dual
+from mlia_svm.fast.verdict import Verdict
+
+TUNED = "auto", "fast"
 
 
 class Settings(NamedTuple):
     solver: str
-    kernel: Any
-    tol: float
-    cache_mb: float
-    shrinking: bool
-    max_steps: int | None
+    options: Options
     seed: int
 
 
 def fit_pair(
-    X: Matrix, y: Array, C: Array, settings: Settings, progress: Callable[[int], object]
+    kernel: Any,
+    X: Matrix,
+    y: Array,
+    C: Array,
+    settings: Settings,
+    progress: Callable[[int], object],
 ) -> PairFit:
-    if settings.solver not in ("auto", "fast"):
-        return _by_a_readable_solver(X, y, C, settings, progress)
-    gram, steps = gram_of(settings.kernel, X), 0
-    limits = settings.cache_mb, settings.shrinking, settings.max_steps
-    run = moves_at_any_scale(gram, y, C, settings.tol, *limits)
-    try:
-        while True:
-            move = next(run)
-            steps += move.steps
-            progress(move.steps)
-    except StopIteration as end:
-        alpha, b, certificate, w = end.value
+    steps = 0
+
+    def count(move: Move) -> None:
+        nonlocal steps
+        steps += move.steps
+        progress(move.steps)
+
+    if settings.solver in TUNED:
+        found = drain(solve_dual(gram_of(kernel, X), y, C, settings.options), count)
+    else:
+        found, steps = _by_a_readable_solver(kernel, X, y, C, settings)
+        progress(steps)
+    alpha, b, certificate, w = found
     rows = np.flatnonzero(alpha)
-    coefficients = (alpha * y)[rows]
-    if isinstance(gram, LinearGram):
-        w = coefficients @ gram.A[rows] if w is None else w
-        # Far from the origin the scores lose digits, and a huge C charges for a margin below 1.
-        stretch = 1 + min(
-            1e-15 * (4 + np.abs(gram.centre) @ np.abs(w)), settings.tol / 100
-        )
-        w, b = stretch * w, stretch * (b - gram.centre @ w)
-    return PairFit(rows, coefficients, b, _non_zeros(w), certificate, steps)
-
-
-def _non_zeros(w: Array | None) -> tuple[Array, Array] | None:
-    return None if w is None else (np.flatnonzero(w), w[w != 0])
+    non_zeros = None if w is None else (np.flatnonzero(w), w[w != 0])
+    return PairFit(rows, (alpha * y)[rows], b, non_zeros, certificate, steps)
 
 
 def _by_a_readable_solver(
-    X: Matrix, y: Array, C: Array, settings: Settings, progress: Callable[[int], object]
-) -> PairFit:
-    name = settings.solver
+    kernel: Any, X: Matrix, y: Array, C: Array, settings: Settings
+) -> tuple[Verdict, int]:
+    name, (tol, cache_mb, shrinking, max_steps, _), seed = settings
     if C.min() != C.max():
         raise ValueError(
             f"solver={name!r} has one C for all points, so it cannot take unequal class or "
@@ -71,29 +68,20 @@ def _by_a_readable_solver(
                 f"solver={name!r} needs dense rows, which would take over 2 GiB; use solver='auto'"
             )
         X = X.toarray()
+    if isinstance(X, UserRows):
+        kernel, X = _on_row_numbers(kernel, X), np.arange(len(y))[:, None]
     options: dict[str, Any] = {
-        "max_tries" if name == "simplified" else "max_steps": settings.max_steps
+        "max_tries" if name == "simplified" else "max_steps": max_steps
     }
     if name == "second_order":
-        options |= {"cache_mb": settings.cache_mb, "shrinking": settings.shrinking}
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # SVC warns
+        options |= {"cache_mb": cache_mb, "shrinking": shrinking}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         found = solve(
-            Problem(X, y, C[0], settings.kernel),
-            name,
-            settings.tol,
-            settings.seed,
-            **options,
-        )
-    progress(found.n_steps)
-    w = found.w if isinstance(settings.kernel, Linear) else None
-    rows = found.support
-    return PairFit(
-        rows,
-        (found.alpha * y)[rows],
-        found.b,
-        _non_zeros(w),
-        found.certificate,
-        found.n_steps,
-    )
+            Problem(X, y, C[0], kernel), name, tol, seed, **options
+        )  # SVC warns
+    w = found.w if isinstance(kernel, Linear) else None
+    return Verdict(found.alpha, found.b, found.certificate, w), found.n_steps
+
+
+def _on_row_numbers(kernel: Any, X: UserRows) -> Callable[[Array, Array], Array]:
+    return lambda A, B: kernel(X[A[:, 0].astype(int)], X[B[:, 0].astype(int)])

@@ -1,46 +1,112 @@
-"""Probabilities for SVC: a sigmoid of its score, fitted by cross-validation."""
+"""Probabilities for SVC: Platt's sigmoid for each pair of classes, then pairwise coupling."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import StratifiedKFold
+from scipy.special import expit
 
-from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.estimators.common import seed_from
-from mlia_svm.estimators.kernel_choice import is_precomputed
+from mlia_svm.core.checks import Array
+from mlia_svm.estimators.pairs import pairs_of
+from mlia_svm.estimators.training import Training
+from mlia_svm.fast.gram import BLOCK_ENTRIES, pieces
+
+FOLDS = 5
+SUREST = 1e-7  # no pair rules out either class, so no probability is 0
 
 
-class Calibration(NamedTuple):
-    model: Any
-    columns: Array | None  # of a precomputed kernel, those that the model knows
+def fit_sigmoids(training: Training, weights: Array, seed: int) -> tuple[Array, Array]:
+    """A and B for each pair. At a score f, its first class has probability 1 / (1 + exp(A f + B)).
 
-    @classmethod
-    def of(cls, svc: Any, X: Matrix, codes: Array, weights: Array) -> "Calibration":
-        """`weights` are the sample weights alone: class weights would skew the probabilities."""
-        rows = np.flatnonzero(codes >= 0)
-        counts = np.bincount(codes[rows])
-        # A class of one row must be on both sides of a fold.
-        rows = np.r_[rows, rows[counts[codes[rows]] == 1]]
-        folds = StratifiedKFold(
-            int(np.clip(counts.min(), 2, 5)),
-            shuffle=True,
-            random_state=seed_from(svc.random_state),
-        )
-        plain = clone(svc).set_params(
-            probability=False,
-            class_weight=dict(enumerate(svc.class_weight_)),
-            decision_function_shape="ovr",
-        )
-        table = is_precomputed(svc.kernel)
-        model = CalibratedClassifierCV(plain, cv=folds, ensemble=False)
-        model.fit(
-            X[np.ix_(rows, rows)] if table else X[rows], codes[rows], weights[rows]
-        )
-        return cls(model, rows if table else None)
+    As in LIBSVM, f is positive for the first class. `weights` are the sample weights alone: class
+    weights would skew the probabilities.
+    """
+    codes, k = training.codes, training.k
+    scores = _held_out_scores(training, seed)
+    members = [np.flatnonzero(codes == code) for code in range(k)]
+    found = []
+    for i, j in pairs_of(k):
+        rows = np.r_[members[i], members[j]]
+        f = np.r_[scores[members[i], j], scores[members[j], i]]
+        found.append(fit_sigmoid(f, codes[rows] == i, weights[rows]))
+    A, B = np.array(found).T
+    return A, B
 
-    def probabilities(self, X: Matrix) -> Array:
-        return self.model.predict_proba(
-            X if self.columns is None else X[:, self.columns]
-        )
+
+def _held_out_scores(training: Training, seed: int) -> Array:
+    """For each row and each other class, their pair's score from a model that never saw the row."""
+    codes, k = training.codes, training.k
+    pair_of = np.zeros((k, k), int)
+    pair_of[np.triu_indices(k, 1)] = np.arange(k * (k - 1) // 2)
+    pair_of += pair_of.T
+    counts, scores = np.bincount(codes[codes >= 0]), np.zeros((len(codes), k))
+    for held in _folds(codes, k, seed):
+        rest = codes.copy()
+        rest[held[counts[codes[held]] > 1]] = -1  # a class of one row cannot spare it
+        scorer = training._replace(codes=rest).run().scorer
+        for rows, part in scorer.of_points(training.points[held]):
+            own_pairs = pair_of[codes[held[rows]]]
+            scores[held[rows]] = np.take_along_axis(part, own_pairs, axis=1)
+    return -scores if k == 2 else scores
+
+
+def _folds(codes: Array, k: int, seed: int) -> Iterator[Array]:
+    """Each class is dealt out alike, so that every fold keeps the classes' proportions."""
+    rng, fold = np.random.default_rng(seed), np.full(len(codes), -1)
+    for code in range(k):
+        rows = rng.permutation(np.flatnonzero(codes == code))
+        fold[rows] = np.arange(len(rows)) % FOLDS
+    return (np.flatnonzero(fold == each) for each in range(fold.max() + 1))
+
+
+def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[float, float]:
+    """The A <= 0 and B with the least log loss, by Newton's method."""
+    n_positive, n_negative = np.count_nonzero(positive), np.count_nonzero(~positive)
+    # Platt's targets keep the sigmoid from turning into a step when the classes are apart.
+    t = np.where(positive, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
+    shares = weights / weights.sum()
+    rate, mean = shares @ t, shares @ f
+    spread = np.sqrt(shares @ (f - mean) ** 2)
+    line = np.array([0, np.log(rate / (1 - rate))])
+    # Scores that fall as the class gets likelier are an accident of the folds.
+    if spread <= 1e-12 * abs(mean) or shares @ ((f - mean) * (t - rate)) <= 0:
+        return 0.0, -line[1]
+    Z = np.c_[(f - mean) / spread, np.ones(len(f))]
+
+    def loss(line: Array) -> float:
+        return float(shares @ (np.logaddexp(0, Z @ line) - t * (Z @ line)))
+
+    for _ in range(100):
+        p = expit(Z @ line)
+        gradient, hessian = (shares * (p - t)) @ Z, (Z.T * shares * p * (1 - p)) @ Z
+        step = np.linalg.solve(hessian + 1e-14 * np.eye(2), gradient)
+        if gradient @ step < 1e-14:
+            break
+        before = loss(line)
+        while loss(line - step) > before:
+            step /= 2
+        line = line - step
+    return -line[0] / spread, line[0] * mean / spread - line[1]
+
+
+def probabilities(scores: Array, A: Array, B: Array, k: int) -> Array:
+    """From the scores of a trained SVC, with a column for each pair."""
+    f = -scores if k == 2 else scores
+    first = expit(-(A * f + B)).clip(SUREST, 1 - SUREST)
+    if k == 2:
+        return np.c_[first, 1 - first]
+    parts = pieces(len(first), 1 + BLOCK_ENTRIES // k**2)
+    return np.concatenate([coupled(first[rows], k) for rows in parts])
+
+
+def coupled(first: Array, k: int) -> Array:
+    """The p that adds up to 1 with the least sum of (r_ji p_i - r_ij p_j)^2.
+
+    r_ij is the probability of i given i or j. This is Wu, Lin and Weng's second method.
+    """
+    r, (i, j) = np.zeros((len(first), k, k)), np.triu_indices(k, 1)
+    r[:, i, j], r[:, j, i] = first, 1 - first
+    Q = -r * r.transpose(0, 2, 1)
+    Q[:, range(k), range(k)] = (r**2).sum(axis=1)
+    # Q p is constant at the optimum. Adding 1 to every entry keeps it so, and makes Q invertible.
+    p = np.linalg.solve(Q + 1, np.ones((k, 1)))[..., 0].clip(SUREST**2)
+    return np.asarray(p / p.sum(axis=1, keepdims=True))

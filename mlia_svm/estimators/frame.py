@@ -7,29 +7,40 @@ from scipy import sparse
 
 from mlia_svm.core import Linear
 from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.polynomial import Expansion
 from mlia_svm.fast.gram import is_named
 from mlia_svm.fast.rows import far_centre, minus, to_csr
 
 
 class Frame(NamedTuple):
-    columns: Array | None  # of very wide sparse data, those that training rows use
-    centre: Array  # for a line, whose scores would lose digits far from the origin
+    kernel: Any  # on the points of the frame
+    columns: Array | None = (
+        None  # of very wide sparse data, those that training rows use
+    )
+    expansion: Expansion | None = None
+    centre: Array = np.zeros(
+        1
+    )  # for a linear model, whose scores lose digits far from 0
 
     @classmethod
-    def of(cls, kernel: Any, X: Matrix) -> "Frame":
-        wide = is_named(kernel) and sparse.issparse(X) and X.shape[1] > X.nnz
-        frame = cls(np.unique(X.indices) if wide else None, np.zeros(1))
-        return (
-            frame._replace(centre=far_centre(frame(X)))
-            if isinstance(kernel, Linear)
-            else frame
-        )
+    def of(cls, kernel: Any, X: Matrix, C: float) -> "Frame":
+        frame = cls(kernel)
+        if is_named(kernel) and sparse.issparse(X) and X.shape[1] > X.nnz:
+            frame = frame._replace(columns=np.unique(X.indices))
+        X = frame(X)
+        if expansion := Expansion.of(kernel, X, C):
+            frame = frame._replace(kernel=expansion.kernel, expansion=expansion)
+        if isinstance(frame.kernel, Linear):
+            points = expansion.points(X) if expansion else X
+            frame = frame._replace(centre=far_centre(points))
+        return frame
 
     def __call__(self, X: Matrix) -> Matrix:
-        return minus(
-            X if self.columns is None else _narrowed(to_csr(X), self.columns),
-            self.centre,
-        )
+        if self.columns is not None:
+            X = _narrowed(to_csr(X), self.columns)
+        if self.expansion:
+            X = self.expansion.points(X)
+        return minus(X, self.centre)
 
     def widened(self, W: sparse.csr_matrix, d: int) -> sparse.csr_matrix:
         """Weight vectors in the user's own columns."""

@@ -8,7 +8,7 @@ from scipy import sparse
 from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.checks import Matrix, positive_number
 from mlia_svm.core.problem import check_gram, check_kernel, evaluate
-from mlia_svm.estimators.common import INPUT
+from mlia_svm.estimators.user_rows import UserKernel
 from mlia_svm.fast.gram import is_named
 
 NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
@@ -20,13 +20,8 @@ def is_precomputed(kernel: Any) -> bool:
     )
 
 
-def input_rules(kernel: Any, X: Any) -> dict[str, Any]:
-    """For `validate_data`. A kernel function may compare strings, row numbers or anything else."""
-    if is_precomputed(kernel):
-        return INPUT | {"accept_sparse": False}
-    if not callable(kernel) or is_named(kernel):
-        return INPUT
-    return INPUT | {"dtype": None, "ensure_2d": np.ndim(X) != 1}
+def is_function(kernel: Any) -> bool:
+    return callable(kernel) and not is_named(kernel)
 
 
 def chosen_kernel(kernel: Any, degree: Any, gamma: Any, coef0: Any, X: Matrix) -> Any:
@@ -35,6 +30,7 @@ def chosen_kernel(kernel: Any, degree: Any, gamma: Any, coef0: Any, X: Matrix) -
         return Precomputed()
     if callable(kernel):
         check_kernel(kernel, X)
+        kernel = kernel if is_named(kernel) else UserKernel(kernel)
         sample = X[:: 1 + X.shape[0] // 32]
         check_gram(evaluate(kernel, sample, sample))
         return kernel

@@ -62,7 +62,8 @@ def votes(scores: Array, k: int, break_ties: bool) -> Array:
         cells = classes + k * np.arange(len(scores))[:, None]
         return np.bincount(cells.ravel(), amounts, k * len(scores)).reshape(-1, k)
 
-    wins = by_class(np.where(scores > 0, first, second))
+    # A score of 0 is a vote for the second class in LIBSVM, but not in scikit-learn's tie-break.
+    wins = by_class(np.where(scores >= 0 if break_ties else scores > 0, first, second))
     if not break_ties:
         return wins
     totals = by_class(first, scores.ravel()) - by_class(second, scores.ravel())

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
 from mlia_svm.core.checks import Array, positive_integer, positive_number, switch
+from mlia_svm.core.convergence import is_unscaled, shortfall_message
 from mlia_svm.estimators.common import (
     INPUT,
     all_or_nothing,
@@ -30,8 +31,9 @@ class PegasosClassifier(ClassifierMixin, BaseEstimator):
 
     This is `SVC(kernel="linear", C=1 / (lam * n))`. With more than two classes, each is trained
     against the rest. `fit` stops when a duality gap shows that the objective is within `tol` of
-    its optimum, and warns if `max_iter` passes are not enough. With `tol=None` it makes
-    `max_iter` passes of plain Pegasos.
+    its optimum. Where Pegasos is slow, as on unscaled features, a dual method finishes. If
+    `max_iter` is set and too small, it warns. With `tol=None` it makes `max_iter` passes of plain
+    Pegasos.
     """
 
     _survey: Survey
@@ -71,7 +73,7 @@ class PegasosClassifier(ClassifierMixin, BaseEstimator):
                     bar.set_postfix_str(f"gap {fits[-1].excess:.2%}")
             self._keep(fits)
         if not self.converged_ and self.tol is not None:
-            warn_unconverged(self._shortfall(max(fits, key=lambda fit: fit.excess)))
+            warn_unconverged(self._shortfall(self.tol, X))
         return self
 
     def partial_fit(
@@ -196,12 +198,13 @@ class PegasosClassifier(ClassifierMixin, BaseEstimator):
         self.finished_in_dual_ = any(fit.from_dual for fit in fits)
         self.n_iter_ = max(fit.passes for fit in fits)
 
-    def _shortfall(self, fit: LinearFit) -> str:
-        proof = fit.certificate
-        return (
-            f"PegasosClassifier stopped short of tol={self.tol:g} after {fit.passes:,} passes: "
-            f"the objective is {proof.primal:.4g} and the duality gap is {proof.gap:.4g} "
-            f"({100 * proof.relative_gap:.3g}% of it). Scale the features (StandardScaler, or "
-            "Normalizer for word counts), use a larger lam or max_iter or less extreme weights, or "
-            "use SVC(kernel='linear'), which needs none of that."
+    def _shortfall(self, tol: float, X: Any) -> str:
+        cures = ["a larger lam", "max_iter=None" if self.max_iter else "a larger tol"]
+        return shortfall_message(
+            "PegasosClassifier",
+            tol,
+            self.certificate_,
+            is_unscaled(X),
+            cures,
+            f" after {self.n_iter_:,} passes",
         )

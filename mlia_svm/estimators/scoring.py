@@ -44,9 +44,18 @@ class Scorer(NamedTuple):
 
     def scores(self, X: Matrix) -> Iterator[Array]:
         """Each piece has a column for each pair of classes."""
+        width = self.frame.expansion.width if self.frame.expansion else 0
+        for rows in self._pieces(X, width):
+            yield self.model.sums(self.frame(X[rows])) + self.biases
+
+    def of_points(self, points: Matrix) -> Iterator[tuple[slice, Array]]:
+        """The same, for points that are in the frame already."""
+        for rows in self._pieces(points):
+            yield rows, self.model.sums(points[rows]) + self.biases
+
+    def _pieces(self, X: Matrix, width: int = 0) -> Iterator[slice]:
         n, stays_sparse = X.shape[0], sparse.issparse(X) and X.shape[1] > 1000
-        width = (
+        width += (
             2 * len(self.biases) + (X.nnz if stays_sparse else np.prod(X.shape)) // n
         )
-        for rows in pieces(n, max(64, BLOCK_ENTRIES // width)):
-            yield self.model.sums(self.frame(X[rows])) + self.biases
+        return pieces(n, max(64, BLOCK_ENTRIES // width))

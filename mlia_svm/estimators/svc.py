@@ -7,7 +7,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    validate_data,
+)
 from tqdm import tqdm
 
 from mlia_svm.core import Linear, Precomputed
@@ -18,21 +23,24 @@ from mlia_svm.core.checks import (
     positive_number,
     switch,
 )
+from mlia_svm.core.convergence import is_unscaled, shortfall_message
 from mlia_svm.core.running import METHODS
-from mlia_svm.estimators.binary import Settings, fit_pair
-from mlia_svm.estimators.calibration import Calibration
+from mlia_svm.estimators.binary import TUNED, Settings
+from mlia_svm.estimators.calibration import fit_sigmoids, probabilities
 from mlia_svm.estimators.common import (
+    INPUT,
     all_or_nothing,
     seed_from,
     warn_unconverged,
     weighted_classes,
 )
 from mlia_svm.estimators.frame import Frame
-from mlia_svm.estimators.kernel_choice import chosen_kernel, input_rules, is_precomputed
-from mlia_svm.estimators.pairs import PairFit, packed, pairs_of, sparse_rows, votes
-from mlia_svm.estimators.scoring import Expansions, Lines, Scorer
-from mlia_svm.fast.gram import TableGram, gram_of
+from mlia_svm.estimators.kernel_choice import chosen_kernel, is_function, is_precomputed
+from mlia_svm.estimators.pairs import votes
+from mlia_svm.estimators.training import Trained, Training
+from mlia_svm.estimators.user_rows import UserKernel, UserRows
 from mlia_svm.fast.rows import to_csr
+from mlia_svm.fast.solver import Options
 
 HARD = 1e100  # stands in for an infinite C
 MAX_CLASSES = 1000  # half a million pairs
@@ -46,6 +54,7 @@ class SVC(ClassifierMixin, BaseEstimator):
     """
 
     dual_coef_: Matrix
+    _scorer: Any
 
     def __init__(
         self,
@@ -86,9 +95,9 @@ class SVC(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_parameters()
-        with all_or_nothing(self):
-            X, y = validate_data(self, X, y, **input_rules(self.kernel, X))
-            X = _canonical(X)
+        with all_or_nothing(self), self._progress_bar() as bar:
+            _forget_fit(self)
+            X, y = self._training_data(X, y)
             found = weighted_classes(y, sample_weight, self.class_weight)
             self.classes_, self.class_weight_, weights = found
             if (k := len(self.classes_)) > MAX_CLASSES:
@@ -99,17 +108,16 @@ class SVC(ClassifierMixin, BaseEstimator):
             )
             options = self.kernel, self.degree, self.gamma, self.coef0
             self._kernel = chosen_kernel(*options, counted)
-            frame = Frame.of(self._kernel, counted)
-            framed = frame(X)
-            fits = list(self._fit_pairs(framed, codes, min(self.C, HARD) * weights))
-            self._keep_model(fits, X, codes, frame, framed)
-            self._keep_certificates(fits)
+            C, settings = min(self.C, HARD) * weights, self._settings()
+            frame = Frame.of(self._kernel, counted, C.max())
+            training = Training(frame, frame(X), codes, k, C, settings, bar)
+            self._keep(training.run(), X)
             if self._wants_probabilities():
-                self._calibration = Calibration.of(
-                    self, X, codes, weights / self.class_weight_[codes]
-                )
+                sample_weights = weights / self.class_weight_[codes]
+                sigmoids = fit_sigmoids(training, sample_weights, settings.seed)
+                self.probA_, self.probB_ = sigmoids
         if not self.converged_:
-            warn_unconverged(self._shortfall())
+            warn_unconverged(self._shortfall(counted))
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -124,16 +132,20 @@ class SVC(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         parts, k = self._pair_scores(X), len(self.classes_)
         winners = (
-            part[:, 0] > 0 if k == 2 else votes(part, k, self.break_ties).argmax(axis=1)
+            part[:, 0] >= 0
+            if k == 2
+            else votes(part, k, self.break_ties).argmax(axis=1)
             for part in parts
         )
         return self.classes_[np.concatenate(list(winners)).astype(int)]
 
     @available_if(lambda self: self._wants_probabilities())
     def predict_proba(self, X: Any) -> Array:
-        """A sigmoid of the score, fitted by cross-validation. It may disagree with `predict`."""
-        check_is_fitted(self, "_calibration")
-        return self._calibration.probabilities(self._checked(X))
+        """Sigmoids of the scores, fitted by cross-validation. It may disagree with `predict`."""
+        check_is_fitted(self, "probA_")
+        sigmoids, k = (self.probA_, self.probB_), len(self.classes_)
+        parts = self._pair_scores(X)
+        return np.concatenate([probabilities(part, *sigmoids, k) for part in parts])
 
     @available_if(lambda self: self._wants_probabilities())
     def predict_log_proba(self, X: Any) -> Array:
@@ -142,10 +154,13 @@ class SVC(ClassifierMixin, BaseEstimator):
     @property
     def coef_(self) -> Matrix:
         check_is_fitted(self)
-        if not isinstance(lines := self._scorer.model, Lines):
+        if not isinstance(self._kernel, Linear):
             raise AttributeError("coef_ exists only for the linear kernel")
-        W = self._scorer.frame.widened(lines.W, self.n_features_in_)
-        return W if sparse.issparse(self.dual_coef_) else W.toarray()
+        W = self._scorer.frame.widened(self._scorer.model.W, self.n_features_in_)
+        W = W.copy() if sparse.issparse(self.dual_coef_) else W.toarray()
+        # It is a copy, so a change to it would silently do nothing.
+        (W.data if sparse.issparse(W) else W).flags.writeable = False
+        return W
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -178,68 +193,50 @@ class SVC(ClassifierMixin, BaseEstimator):
                     f"unknown {name} {getattr(self, name)!r}; choose from {allowed}"
                 )
 
-    def _fit_pairs(self, X: Matrix, codes: Array, C: Array) -> Iterator[PairFit]:
-        settings = Settings(
-            self.solver,
-            self._kernel,
-            self.tol,
-            self.cache_size,
-            self.shrinking,
-            None if self.max_iter == -1 else self.max_iter,
-            seed_from(self.random_state),
-        )
-        pairs = pairs_of(len(self.classes_))
-        with tqdm(
+    def _settings(self) -> Settings:
+        max_steps = None if self.max_iter == -1 else self.max_iter
+        options = Options(self.tol, self.cache_size, bool(self.shrinking), max_steps)
+        return Settings(self.solver, options, seed_from(self.random_state))
+
+    def _progress_bar(self) -> Any:
+        return tqdm(
             desc="SVC", unit=" steps", unit_scale=True, disable=not self.verbose
-        ) as bar:
-            for done, (i, j) in enumerate(pairs, 1):
-                bar.set_postfix_str(
-                    f"pair of classes {done} of {len(pairs)}", refresh=False
-                )
-                rows = np.flatnonzero((codes == i) | (codes == j))
-                y = np.where(codes[rows] == j, 1.0, -1.0)
-                fit = fit_pair(self._subset(X, rows), y, C[rows], settings, bar.update)
-                yield fit._replace(rows=rows[fit.rows])
-
-    def _subset(self, X: Matrix, rows: Array) -> Matrix:
-        if len(rows) == X.shape[0]:
-            return X
-        return X[np.ix_(rows, rows)] if is_precomputed(self.kernel) else X[rows]
-
-    def _keep_model(
-        self, fits: list[PairFit], X: Matrix, codes: Array, frame: Frame, framed: Matrix
-    ) -> None:
-        k, table_given = len(self.classes_), is_precomputed(self.kernel)
-        # With more than two classes, a pair's score speaks for its first.
-        sign = 1 if k == 2 else -1
-        support, table = packed(fits, codes, k)
-        table, biases = sign * table, sign * np.array([fit.b for fit in fits])
-        self.shape_fit_, self.support_ = X.shape, support.astype(np.int32)
-        self.support_vectors_ = np.empty((0, 0)) if table_given else X[support]
-        self.n_support_ = np.bincount(codes[support], minlength=k).astype(np.int32)
-        self.dual_coef_ = type(X)(table) if sparse.issparse(X) else table
-        self.intercept_ = biases
-        if isinstance(self._kernel, Linear):
-            W = sign * sparse_rows([fit.w for fit in fits], framed.shape[1])
-            self._scorer = Scorer(frame, Lines(W), biases)
-            self.intercept_ = biases - W @ frame.centre
-            return
-        points = self.support_vectors_ if framed is X else framed[support]
-        gram = (
-            TableGram(self._kernel, support, None)
-            if table_given
-            else gram_of(self._kernel, points)
         )
-        self._scorer = Scorer(frame, Expansions(gram, table, self.n_support_), biases)
 
-    def _keep_certificates(self, fits: list[PairFit]) -> None:
-        self.n_iter_ = np.array([fit.steps for fit in fits])
-        self.certificates_ = [fit.certificate for fit in fits]
+    def _training_data(self, X: Any, y: Any) -> tuple[Matrix, Array]:
+        if not is_function(self.kernel):
+            X, y = validate_data(self, X, y, **_input_rules(self.kernel))
+            return _canonical(X), y
+        y = validate_data(self, y=y)
+        rows = self._user_rows(X, reset=True)
+        check_consistent_length(range(rows.shape[0]), y)
+        return rows, y
+
+    def _user_rows(self, X: Any, reset: bool) -> UserRows:
+        rows = UserRows.of(X)
+        if not rows.shape[0]:
+            raise ValueError("X has 0 samples; it needs at least one")
+        if hasattr(X, "shape") and len(X.shape) == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        return rows
+
+    def _keep(self, trained: Trained, X: Matrix) -> None:
+        support, given = trained.support, _as_given(X)
+        self.gamma_ = getattr(self._kernel, "gamma", None)
+        self.shape_fit_ = getattr(given, "shape", X.shape)
+        self.support_, self.n_support_ = support.astype(np.int32), trained.n_support
+        self.support_vectors_ = (
+            np.empty((0, 0)) if is_precomputed(self.kernel) else _as_given(X[support])
+        )
+        table = trained.dual_coef
+        self.dual_coef_ = type(given)(table) if sparse.issparse(given) else table
+        self.intercept_, self._scorer = trained.intercept, trained.scorer
+        self.n_iter_ = np.array([fit.steps for fit in trained.fits])
+        self.certificates_ = [fit.certificate for fit in trained.fits]
         self.certificate_ = max(
-            self.certificates_,
-            key=lambda proof: max(proof.relative_gap, proof.kkt_violation),
+            self.certificates_, key=lambda proof: proof.smallest_tol
         )
-        self.converged_ = self.certificate_.meets(self.tol)
+        self.converged_ = all(proof.meets(self.tol) for proof in self.certificates_)
         self.fit_status_ = int(not self.converged_)
 
     def _pair_scores(self, X: Any) -> Iterator[Array]:
@@ -247,6 +244,8 @@ class SVC(ClassifierMixin, BaseEstimator):
         return self._scorer.scores(self._checked(X))
 
     def _checked(self, X: Any) -> Matrix:
+        if isinstance(self._kernel, UserKernel):
+            return self._user_rows(X, reset=False)
         if isinstance(self._kernel, Precomputed):
             shape, n = check_array(X, input_name="X").shape, self.shape_fit_[0]
             if shape[1] != n:
@@ -256,24 +255,31 @@ class SVC(ClassifierMixin, BaseEstimator):
                     "training point"
                 )
         return _canonical(
-            validate_data(self, X, reset=False, **input_rules(self._kernel, X))
+            validate_data(self, X, reset=False, **_input_rules(self._kernel))
         )
 
-    def _shortfall(self) -> str:
-        proof = self.certificate_
-        cures = ["scaling the features (StandardScaler)", "a smaller C"]
-        if proof.kkt_violation < 1e-10:
-            cures[0] = "a larger tol, since this is rounding error"
-        if self.max_iter != -1:
-            cures.insert(0, "a larger max_iter")
-        if self.solver not in ("auto", "fast"):
-            cures.insert(0, "solver='auto'")
-        return (
-            f"SVC stopped short of tol={self.tol:g}: the duality gap is {proof.gap:.3g} "
-            f"({proof.relative_gap:.3g} of the primal value) and the largest KKT violation is "
-            f"{proof.kkt_violation:.3g}. Try {', or '.join(cures)}."
+    def _shortfall(self, X: Matrix) -> str:
+        cures = ["solver='auto'"] * (self.solver not in TUNED)
+        cures += ["a larger max_iter"] * (self.max_iter != -1)
+        scalable = is_unscaled(_as_given(X), self._kernel)
+        return shortfall_message(
+            "SVC", self.tol, self.certificate_, scalable, [*cures, "a smaller C"]
         )
+
+
+def _forget_fit(model: SVC) -> None:
+    """Not every fit sets every attribute, and none may be left from an earlier one."""
+    for name in "probA_", "probB_", "n_features_in_", "feature_names_in_":
+        model.__dict__.pop(name, None)
+
+
+def _input_rules(kernel: Any) -> dict[str, Any]:
+    return INPUT | {"accept_sparse": False} if is_precomputed(kernel) else INPUT
 
 
 def _canonical(X: Matrix) -> Matrix:
     return type(X)(to_csr(X)) if sparse.issparse(X) else X
+
+
+def _as_given(X: Matrix) -> Any:
+    return X.items if isinstance(X, UserRows) else X

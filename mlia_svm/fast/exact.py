@@ -8,12 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core import SetStep
-from mlia_svm.core.checks import Array
+from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.fast.blocks import Blocks, Move
 from mlia_svm.fast.gram import Gram, LinearGram
 from mlia_svm.fast.interior import interior_point, starts
 from mlia_svm.fast.rows import to_dense
-from mlia_svm.fast.verdict import Verdict, of_line, of_scores
+from mlia_svm.fast.verdict import Verdict, of_line, of_scores, of_state
 from mlia_svm.incas.active_set import ActiveSet
 
 Finish = Generator[Move, None, Verdict | None]
@@ -22,7 +22,7 @@ Finish = Generator[Move, None, Verdict | None]
 def exact_cost(state: Blocks, tol: float, megabytes: float) -> float:
     """In rough nanoseconds, as `state.work` is. Infinite if it would not fit in memory."""
     n = len(state.y)
-    if (cost := interior_cost(state.gram, megabytes)) < math.inf:
+    if (cost := interior_cost_of(state.gram, megabytes)) < math.inf:
         return cost
     free = np.count_nonzero((state.c > state.low) & (state.c < state.high))
     if free > _most_free(n, megabytes):
@@ -38,17 +38,21 @@ def _most_free(n: int, megabytes: float) -> float:
 
 def finish_exactly(state: Blocks, tol: float, megabytes: float) -> Finish:
     """It returns None if it runs out of room."""
-    if interior_cost(state.gram, megabytes) < math.inf:
+    if interior_cost_of(state.gram, megabytes) < math.inf:
         return (yield from _by_interior_point(state, tol))
     return (yield from _by_active_set(state, tol, megabytes))
 
 
-def interior_cost(gram: Gram, megabytes: float) -> float:
-    """Infinite unless the kernel is linear, and there is room for some dense copies of the data."""
-    if not isinstance(gram, LinearGram):
-        return math.inf
-    n, d = gram.A.shape
-    stored = gram.A.nnz if sparse.issparse(gram.A) else n * d
+def interior_cost_of(gram: Gram, megabytes: float) -> float:
+    return (
+        interior_cost(gram.A, megabytes) if isinstance(gram, LinearGram) else math.inf
+    )
+
+
+def interior_cost(X: Matrix, megabytes: float) -> float:
+    """For a linear problem. Infinite unless there is room for some dense copies of X."""
+    n, d = X.shape
+    stored = X.nnz if sparse.issparse(X) else n * d
     if 8 * n * d > max(1e6 * megabytes, 32 * stored):
         return math.inf
     return 5e6 + n * (4000 + d * (100 + 2 * min(n, d)))
@@ -104,7 +108,7 @@ def _by_active_set(state: Blocks, tol: float, megabytes: float) -> Finish:
                 return None
         state.c = incas.alpha * y
         scores = state.refresh()
-        found = of_scores(y, C, np.abs(state.c), scores, state.b)
+        found = of_state(state, scores, tol)
         if found.shortfall <= tol or not incas.S:
             break
         incas.E, incas.drift = scores + incas.b - y, 0

@@ -1,14 +1,17 @@
 """The Gram matrix between two sets of points, computed in pieces and never held whole."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
-from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.checks import Array, Matrix, Values
+from mlia_svm.core.polynomial import OVERFLOW
 from mlia_svm.core.problem import evaluate
+from mlia_svm.core.rounding import EPSILON, sum_rounding
 from mlia_svm.fast import tiles
 from mlia_svm.fast.lanes import WIDTH
 from mlia_svm.fast.rows import (
@@ -38,6 +41,7 @@ class Gram:
 
     def __init__(self, kernel: Any, A: Matrix, B: Matrix) -> None:
         self.kernel, self.A, self.B, self.evaluations = kernel, A, B, 0
+        self.largest = 0.0  # no value computed so far is larger in size
 
     def against(self, B: Matrix) -> "Gram":
         """The same rows, with new points as the columns."""
@@ -50,26 +54,57 @@ class Gram:
     def scores(self, rows: Array, weights: Array, columns: Array) -> Array:
         """weights @ K[rows, columns], where `weights` is one vector or several."""
         total = np.zeros((*weights.shape[:-1], len(columns)))
-        for down in pieces(len(rows), 1024):
-            for across in pieces(len(columns), BLOCK_ENTRIES // len(rows[down])):
-                total[..., across] += weights[..., down] @ self.block(
-                    rows[down], columns[across]
-                )
+        for down, across in block_slices(len(rows), len(columns)):
+            K = self.block(rows[down], columns[across])
+            total[..., across] += weights[..., down] @ K
         return total
 
+    def rounding(self, c: Array, negligible: float) -> Values:
+        """The error of the scores c @ K, once computed. A negligible bound is not sharpened."""
+        rows, columns = np.flatnonzero(c), np.arange(len(c))
+        sizes = np.abs(c[rows])
+
+        def error(magnitudes: Values, squares: Values) -> Values:
+            in_values = 2 * self.precision * np.sqrt(squares)
+            return sum_rounding(1 + magnitudes, len(rows)) + in_values
+
+        bound = error(sizes.sum() * self.largest, (sizes**2).sum() * self.largest**2)
+        if bound <= negligible:
+            return bound
+        magnitudes, squares = np.zeros((2, len(c)))
+        for down, across in block_slices(len(rows), len(columns)):
+            K = np.abs(self.block(rows[down], columns[across]))
+            magnitudes[across] += sizes[down] @ K
+            squares[across] += sizes[down] ** 2 @ K**2
+        return error(magnitudes, squares)
+
+    @cached_property
+    def precision(self) -> float:
+        """A value's relative error. In float32, a value depends on the block that it is in."""
+        sample = np.arange(0, self.B.shape[0], 1 + self.B.shape[0] // 32)
+        together, alone = self._block(sample, sample), self._block(sample, sample[:1])
+        scale = max(np.abs(alone).max(), 1e-300)
+        return float(np.abs(together[:, :1] - alone).max() / scale)
+
     def _block(self, rows: Array, columns: Array) -> Array:
-        return evaluate(self.kernel, self.B[columns], self.A[rows]).T
+        K = self._values(rows, columns)
+        self.largest = max(self.largest, K.max(initial=0), -K.min(initial=0))
+        return K.T
+
+    def _values(self, rows: Array, columns: Array) -> Array:
+        """The transpose, since a kernel takes the points to be scored first."""
+        return evaluate(self.kernel, self.B[columns], self.A[rows])
 
 
 class TableGram(Gram):
-    """B holds the kernel values. A lists the columns meant, or is None if B is symmetric."""
+    """B holds the kernel values. A lists the columns meant, or is None if the rows will do."""
 
     cost = 2.0
 
-    def _block(self, rows: Array, columns: Array) -> Array:
+    def _values(self, rows: Array, columns: Array) -> Array:
         if self.A is None:
-            return self.B[np.ix_(rows, columns)]
-        return self.B[np.ix_(columns, self.A[rows])].T
+            return self.B[np.ix_(rows, columns)].T
+        return self.B[np.ix_(columns, self.A[rows])]
 
 
 class NamedGram(Gram):
@@ -87,7 +122,7 @@ class NamedGram(Gram):
         self.centre, self._a = centre, a or _side(A)
         self._b = self._a if B is A else _side(B)
         longest = max(side.squares.max(initial=0) for side in (self._a, self._b))
-        self._formula = _formula(kernel, longest)
+        self._formula, self.largest, self.precision = _formula(kernel, longest)
         self._blas = not sparse.issparse(A) and A.shape[1] >= BLAS_FROM
         self._scratch: dict[int, tiles.Scratch] = {}
         per_row = len(self._a.rows.values) / max(1, A.shape[0])
@@ -160,10 +195,17 @@ class LinearGram(NamedGram):
 
     def scores(self, rows: Array, weights: Array, columns: Array) -> Array:
         """By way of w, which costs one pass over the data however many rows there are."""
-        w = weights @ self.A[rows]
+        w = self.weights(rows, weights)
         if 4 * len(columns) < self.B.shape[0]:
             return (self.B[columns] @ w.T).T
         return (self.B @ w.T)[columns].T
+
+    def weights(self, rows: Array, c: Array) -> Array:
+        return c @ self.A[rows]
+
+    def rounding(self, c: Array, negligible: float) -> Values:
+        """The model is w and not the sum, so its scores are judged once w is final."""
+        return 0.0
 
 
 def is_named(kernel: Any) -> bool:
@@ -173,7 +215,7 @@ def is_named(kernel: Any) -> bool:
 def gram_of(kernel: Any, X: Matrix) -> Gram:
     """The Gram matrix of X with itself."""
     if isinstance(kernel, Precomputed):
-        return TableGram(kernel, None, X)
+        return TableGram(kernel, None, _with_columns_as_rows(X))
     if not is_named(kernel):
         return Gram(kernel, X, X)
     # Skipping the zeros of a half-full matrix repays the conversion only if it is large.
@@ -187,20 +229,39 @@ def gram_of(kernel: Any, X: Matrix) -> Gram:
     )
 
 
+def _with_columns_as_rows(K: Array) -> Array:
+    """Scores use a support vector's column. Its row is quicker to read, and usually the same."""
+    probe = np.random.default_rng(0).normal(size=len(K))
+    by_rows = probe @ K
+    symmetric = np.abs(K @ probe - by_rows).max() <= 1e-14 * np.abs(by_rows).max()
+    return K if symmetric else K.T.copy()
+
+
 def pieces(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
-def _formula(kernel: Any, longest: float) -> tiles.Formula:
+def block_slices(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
+    """Blocks that cover a matrix of this shape, each small enough to hold."""
+    for down in pieces(rows, 1024):
+        for across in pieces(columns, BLOCK_ENTRIES // min(1024, rows - down.start)):
+            yield down, across
+
+
+def _formula(kernel: Any, longest: float) -> tuple[tiles.Formula, float, float]:
+    """With the largest size of a value, and its relative error."""
     gamma, coef0 = (float(getattr(kernel, name, 0)) for name in ("gamma", "coef0"))
     kind = NAMED.index(type(kernel))
     degree = int(getattr(kernel, "degree", 1))
     with np.errstate(over="ignore"):
-        largest = np.float64(gamma * longest + abs(coef0)) ** degree
-    if not longest < 1e150 or (kind == tiles.POLYNOMIAL and not largest < 1e150):
+        largest = float(np.float64(gamma * longest + abs(coef0)) ** degree)
+    largest = largest if kind == tiles.POLYNOMIAL else 1.0
+    if not (longest < OVERFLOW and largest < OVERFLOW):
         raise ValueError(f"the kernel {kernel!r} overflows; scale the features")
     careful = bool(kind == tiles.RBF and gamma * longest > 1e4)
-    return tiles.Formula(kind, gamma, coef0, degree, careful)
+    cancelled = 2 * gamma * longest if kind == tiles.RBF and not careful else 0
+    formula = tiles.Formula(kind, gamma, coef0, degree, careful)
+    return formula, largest, EPSILON * (degree + cancelled)
 
 
 def _side(X: Matrix) -> tiles.Side:

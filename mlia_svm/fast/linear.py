@@ -2,7 +2,8 @@
 
 Each stage makes some passes, averages w, and finds the best b for it: the ceiling. The share of
 passes in which a row violated gives its multiplier, and a little dual ascent tightens that: the
-floor. Where Pegasos is slow, the ascent goes on alone, and its own w is the ceiling.
+floor. Where Pegasos is slow, the ascent goes on alone, and its own w is the ceiling. Where
+that is slow too, as on unscaled features, the dual solver finishes.
 """
 
 import math
@@ -11,17 +12,26 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from mlia_svm.core import Certificate
+from mlia_svm.core import Linear
+from mlia_svm.core.certificate import Certificate, Margins, certificate_of
 from mlia_svm.core.checks import Array
+from mlia_svm.core.rounding import linear_rounding, offset_rounding, sum_nearest
+from mlia_svm.core.steps import drain
 from mlia_svm.fast.ascent import Ascent
 from mlia_svm.fast.batch import Batch
 from mlia_svm.fast.descent import Descent
-from mlia_svm.pegasos import balanced, best_bias, certify_weights
+from mlia_svm.fast.exact import interior_cost
+from mlia_svm.fast.gram import gram_of
+from mlia_svm.fast.rows import to_csr
+from mlia_svm.fast.solver import Options, solve_dual
+from mlia_svm.fast.split import huge_columns
+from mlia_svm.pegasos import balanced, best_bias
 
 FIRST_STAGE, GROWTH = 4, 0.4  # later stages add this share to the passes so far
 PEGASOS_PASSES, PEGASOS_WORK = 100, 1e8  # its budget is the larger of the two
-ALL_PASSES, ALL_WORK = 1000, 5e9
+ASCENT_PASSES, ASCENT_WORK = 1000, 5e9
 
 Progress = Callable[[float], object]
 
@@ -38,7 +48,8 @@ class LinearFit(NamedTuple):
     def excess(self) -> float:
         """The most that F can be above its optimum, as a share of the optimum."""
         proof = self.certificate
-        return proof.gap / proof.dual if proof.dual > 0 else math.inf
+        gap = proof.gap + proof.rounding * proof.primal
+        return gap / proof.dual if proof.dual > 0 else math.inf
 
 
 @dataclass
@@ -69,20 +80,58 @@ class Judge:
 
     def fit(self, w: Array, alpha: Array, passes: int, from_dual: bool) -> LinearFit:
         X, y = self.batch.X, self.y
-        scores = X @ w
+        scores, alpha = X @ w, self.feasible(alpha)
         b = self.bias(scores)
-        m, alpha = y * (scores + b), self.feasible(alpha)
-        proof = certify_weights(self.lam, self.C, w, m, alpha, (alpha * y) @ X)
+        margins = Margins.of_weights(y * (scores + b), w, (alpha * y) @ X)
+        return self._judged(w.copy(), b, alpha, margins, passes, from_dual)
+
+    def by_dual_solver(self, tol: float, passes: int) -> LinearFit:
+        X, y, C, n = self.batch.X, self.y, self.C, len(self.y)
+        if not self.fit_bias:  # beside each row's mirror image, the best bias is 0
+            X = to_csr(sparse.vstack([X, -X])) if sparse.issparse(X) else np.r_[X, -X]
+            y, C = np.r_[y, -y], np.r_[C, C] / 2
+        run = solve_dual(gram_of(Linear(), X), y, C, Options(min(tol / 2, 0.1)))
+        alpha, b, _, w = drain(run, lambda _: None)
+        assert w is not None
+        X, y, alpha = self.batch.X, self.y, alpha.reshape(-1, n).sum(axis=0)
+        b *= self.fit_bias
+        v, rounding = sum_nearest(X, alpha * y, w), linear_rounding(X, w, b)
+        margins = Margins.of_weights(y * (X @ w + b), w, v, rounding)
+        return self._judged(w, b, alpha, margins, passes, from_dual=True)
+
+    def _judged(
+        self,
+        w: Array,
+        b: float,
+        alpha: Array,
+        margins: Margins,
+        passes: int,
+        from_dual: bool,
+    ) -> LinearFit:
+        centre = self.batch.centre
+        margins = margins._replace(
+            rounding=margins.rounding + offset_rounding(centre, w)
+        )
+        proof = certificate_of(alpha, self.y, self.C, margins, self.fit_bias)
         return LinearFit(
-            w.copy(), b - self.batch.centre @ w, alpha, proof, passes, from_dual
+            w, b - centre @ w, alpha, proof.times(self.lam), passes, from_dual
         )
 
 
-def pass_limits(batch: Batch, max_passes: int | None) -> tuple[int, int]:
-    """The passes that Pegasos may make, and those allowed in all. Small data gets more."""
+def pegasos_passes(batch: Batch, max_passes: int | None) -> int:
+    """The passes that Pegasos may make. Small data gets more."""
     cost = len(batch.visits) * batch.cost_of_a_step
-    limit = max_passes or max(ALL_PASSES, int(ALL_WORK / cost))
-    return min(limit, max(PEGASOS_PASSES, int(PEGASOS_WORK / cost))), limit
+    passes = max(PEGASOS_PASSES, int(PEGASOS_WORK / cost))
+    return min(passes, max_passes or passes)
+
+
+def ascent_passes(batch: Batch) -> int:
+    """The ascent gets as much time as an exact method would need, and none where it is hopeless."""
+    if huge_columns(batch.X).any():
+        return 0
+    cost = len(batch.visits) * batch.cost_of_a_step
+    exact = interior_cost(batch.X, Options(1).cache_mb)
+    return int(min(exact / cost, max(ASCENT_PASSES, ASCENT_WORK / cost)))
 
 
 def fit_linear(
@@ -95,33 +144,42 @@ def fit_linear(
 ) -> LinearFit:
     """With `tol` None it is plain Pegasos for a fixed number of passes, certified at the end."""
     judge = Judge(batch, y, descent.lam, descent.fit_bias)
-    patience, limit = pass_limits(batch, max_passes)
+    patience = pegasos_passes(batch, max_passes)
     if tol is None:
         passes = max_passes or patience
         for _, stage in _stages(0, passes):
             counts = descent.run(batch, y, stage, progress)
         return judge.fit(descent.mean_w, judge.shares(counts, stage), passes, False)
     lowest = highest = None
-    for fit in _fits(descent, judge, patience, limit, progress):
+    for fit in _fits(descent, judge, patience, max_passes, progress):
         if fit.excess <= tol:
             break
         lowest = min(fit, lowest or fit, key=lambda each: each.certificate.primal)
         highest = max(fit, highest or fit, key=lambda each: each.certificate.dual)
     else:  # take the best of each bound, of which w = 0 and alpha = 0 may be one
         assert lowest and highest
+        limit = fit.passes
         alpha = highest.alpha * (highest.certificate.dual > 0)
         both = (
             judge.fit(w, alpha, limit, lowest.from_dual)
             for w in (lowest.w, 0 * lowest.w)
         )
         fit = min(both, key=lambda each: each.certificate.primal)
+        if not max_passes:
+            fit = min(
+                fit, judge.by_dual_solver(tol, limit), key=lambda each: each.excess
+            )
     if fit.from_dual:
         descent.restart_from(fit.w, fit.b)
     return fit
 
 
 def _fits(
-    descent: Descent, judge: Judge, patience: int, limit: int, progress: Progress
+    descent: Descent,
+    judge: Judge,
+    patience: int,
+    max_passes: int | None,
+    progress: Progress,
 ) -> Iterator[LinearFit]:
     batch, y, floor = judge.batch, judge.y, -math.inf
     ascent = Ascent(batch, y, judge.C, descent.fit_bias, descent.random.copy())
@@ -134,7 +192,9 @@ def _fits(
         floor = fit.certificate.dual
         yield fit
     yield judge.fit(ascent.w, ascent.alpha, patience, from_dual=True)
-    for passes, stage in _stages(patience, limit):
+    for passes, stage in _stages(
+        patience, max_passes or patience + ascent_passes(batch)
+    ):
         ascent.run(stage * len(y), progress)
         yield judge.fit(ascent.w, ascent.alpha, passes, from_dual=True)
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mlia_svm.core import BlockStep, Model, Problem
+from mlia_svm.core import BlockStep, Problem
 from mlia_svm.core.checks import positive_integer, positive_number, switch
 from mlia_svm.core.steps import Answer, Run
 from mlia_svm.fast.block_smo import MAX_BLOCK
 from mlia_svm.fast.blocks import Move
 from mlia_svm.fast.gram import LinearGram, gram_of
-from mlia_svm.fast.solver import moves
+from mlia_svm.fast.solver import Options, solve_dual
 
 
 def fast(
@@ -33,28 +33,29 @@ def fast(
     if max_steps is not None:
         positive_integer("max_steps", max_steps)
     problem.points_and_kernel()  # tries out a kernel function
-    gram, y = gram_of(problem.kernel, problem.X), problem.y
-    alpha, dual = np.zeros(problem.n), 0.0
-    b_per_alpha = y * (gram.A @ gram.centre) if isinstance(gram, LinearGram) else 0 * y
+    posed, y, expansion = problem.expanded, problem.y, problem.expansion
+    gram, alpha, dual = gram_of(posed.kernel, posed.X), np.zeros(problem.n), 0.0
+    centre_scores = gram.A @ gram.centre if isinstance(gram, LinearGram) else 0 * y
 
-    def record(move: Move) -> BlockStep:
+    def problems_bias(b: float) -> float:
+        return b - expansion.bias_shift(posed.X, alpha * y) if expansion else b
+
+    def record(move: Move, centred: bool = True) -> BlockStep:
         nonlocal dual
         alpha[move.rows], gain, dual = move.alpha, move.dual - dual, move.dual
-        b = move.b - float((alpha * b_per_alpha).sum())
+        b = problems_bias(move.b - centred * float((alpha * y) @ centre_scores))
         return BlockStep(
             move.reason, move.rows, move.alpha, b, gain, move.steps, gram.evaluations
         )
 
-    C = np.full(problem.n, problem.C)
-    run = moves(gram, y, C, tol, cache_mb, shrinking, max_steps, block_size)
+    options = Options(tol, cache_mb, shrinking, max_steps, block_size)
+    run = solve_dual(gram, y, np.full(problem.n, problem.C), options)
     try:
         while True:
             yield record(next(run))
     except StopIteration as end:
-        verdict = end.value
-    if (verdict.alpha != alpha).any():
-        yield record(verdict.as_move("the answer with the best certificate"))
-    b = verdict.b
-    if isinstance(gram, LinearGram):
-        b -= gram.centre @ Model(problem, alpha, 0).w
-    return Answer(alpha, b, gram.evaluations, "or a larger tol or max_steps")
+        found = end.value
+    if (found.alpha != alpha).any():
+        yield record(found.as_move("the answer with the best certificate"), False)
+    advice = "a larger max_steps" if max_steps else "a larger tol"
+    return Answer(alpha, problems_bias(found.b), gram.evaluations, (advice,), found.w)

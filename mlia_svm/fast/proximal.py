@@ -12,11 +12,10 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.blocks import Blocks, Move
-from mlia_svm.fast.exact import interior_cost
+from mlia_svm.fast.exact import interior_cost_of
 from mlia_svm.fast.gram import Gram, LinearGram
 from mlia_svm.fast.interior import interior_point, starts
-from mlia_svm.fast.solver import Moves, moves, step_limit
-from mlia_svm.fast.split import Split, huge_columns
+from mlia_svm.fast.split import Split, split_of
 from mlia_svm.fast.verdict import Verdict, better
 
 # In nanoseconds. An interior-point method this cheap is the better cure.
@@ -25,28 +24,23 @@ SETTLE = 0.25  # a round must bring the conflict to this share of the last one's
 ROUNDS, STAGES = 8, 12  # after each stage of rounds, the charge is eased
 
 
-def moves_at_any_scale(
+def proximal_rounds(
     gram: Gram,
     y: Array,
     C: Array,
     tol: float,
     cache_mb: float,
     shrinking: bool,
-    max_steps: int | None,
-) -> Moves:
-    """As `moves`, but rounds come first where they suit. Of their Moves, read only the steps."""
-    best, patience = None, interior_cost(gram, cache_mb)
-    wide = isinstance(gram, LinearGram) and patience > QUICK + QUICK_PER_POINT * len(y)
-    if wide and (huge := huge_columns(gram.A)).any():
-        split, limit = Split(gram.A, y, C, huge), step_limit(len(y), max_steps)
-        if best := _huge_alone(split, tol):
-            return best
-        best, steps = yield from _rounds(split, tol, shrinking, limit, patience)
-        if best.shortfall <= tol or steps == max_steps:
-            return best
-        max_steps = max_steps and max_steps - steps
-    found = yield from moves(gram, y, C, tol, cache_mb, shrinking, max_steps)
-    return better(found, best)
+    limit: int,
+) -> Generator[Move, None, tuple[Verdict | None, int]]:
+    """It returns the best verdict, or None where rounds do not suit, and the pair steps taken."""
+    patience = interior_cost_of(gram, cache_mb)
+    wide = patience > QUICK + QUICK_PER_POINT * len(y)
+    if not (wide and (split := split_of(gram, y, C, tol))):
+        return None, 0
+    if best := _huge_alone(split, tol):
+        return best, 0
+    return (yield from _rounds(split, tol, cache_mb, shrinking, limit, patience))
 
 
 def _huge_alone(split: Split, tol: float) -> Verdict | None:
@@ -56,32 +50,49 @@ def _huge_alone(split: Split, tol: float) -> Verdict | None:
             split.H, split.y, split.C, starts(split.H)[0]
         ):
             split.v = v
-            if (found := split.verdict(alpha, alpha * split.y, b)).shortfall <= tol:
+            if (found := split.verdict(alpha, b)).shortfall <= tol:
                 return found
     return None
 
 
 def _rounds(
-    split: Split, tol: float, shrinking: bool, limit: int, patience: float
+    split: Split,
+    tol: float,
+    cache_mb: float,
+    shrinking: bool,
+    limit: int,
+    patience: float,
 ) -> Generator[Move, None, tuple[Verdict, int]]:
-    """It returns the best verdict, and the pair steps taken."""
+    """Yield a move for each round, since the blocks within it solve another problem."""
     best, c, steps, work, aim = None, np.zeros(len(split.y)), 0, 0.0, 1.0
+    dual = 0.0
     for stage in range(STAGES):
         gram = split.tame(3.0 ** (stage - 1))
-        # Each round starts from fresh scores, so a cache of rows would not pay.
-        state = Blocks(gram, split.y, split.C, 0, shrinking, None)
+        # Each round starts from fresh scores, which a linear problem gets without kernel rows.
+        megabytes = 0 if isinstance(gram, LinearGram) else cache_mb
+        state = Blocks(gram, split.y, split.C, megabytes, shrinking, None)
         state.c, state.steps, state.work = c, steps, work
         for _ in range(ROUNDS):
             state.targets = split.targets()
             state.refresh()
             aim, spent = max(SETTLE * aim, 1e-5 * tol, 1e-14), False
+            before = state.steps
             while state.conflict > aim and not spent:
                 move = state.step(limit - state.steps)
                 spent = state.steps >= limit or state.work > patience
                 if not len(move.rows):
                     break
-                yield move
-            best = better(split.move(state.c, state.b), best)
+            found = split.move(state.c, state.b)
+            move = found.as_move("a proximal round", state.steps - before)
+            if (
+                not move.dual > dual
+            ):  # early multipliers can be far off in the huge features
+                move = move._replace(
+                    rows=move.rows[:0], alpha=move.alpha[:0], dual=dual
+                )
+            dual = move.dual
+            yield move
+            best = better(found, best)
             if best.shortfall <= tol or spent:
                 return best, state.steps
         c, steps, work = state.c, state.steps, state.work

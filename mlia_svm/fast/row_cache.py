@@ -4,7 +4,7 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiling import compiled
-from mlia_svm.fast.gram import BLOCK_ENTRIES, Gram, pieces
+from mlia_svm.fast.gram import Gram, block_slices, pieces
 
 
 class RowCache:
@@ -90,11 +90,9 @@ class RowCache:
             slots,
             self._clock,
         )
-        for down in pieces(len(rows), 1024):
-            for across in pieces(len(self.columns), BLOCK_ENTRIES // len(rows[down])):
-                self._table[slots[down], across] = self.gram.block(
-                    rows[down], self.columns[across]
-                )
+        for down, across in block_slices(len(rows), len(self.columns)):
+            K = self.gram.block(rows[down], self.columns[across])
+            self._table[slots[down], across] = K
         return slots
 
 

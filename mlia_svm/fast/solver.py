@@ -2,34 +2,52 @@
 
 import math
 from collections.abc import Callable, Generator
+from typing import NamedTuple
 
 import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.blocks import Blocks, Move
 from mlia_svm.fast.exact import exact_cost, finish_exactly
-from mlia_svm.fast.gram import Gram
-from mlia_svm.fast.verdict import Verdict, better, of_scores
+from mlia_svm.fast.gram import Gram, LinearGram
+from mlia_svm.fast.proximal import proximal_rounds
+from mlia_svm.fast.verdict import Verdict, better, of_state, uncentred
 
 Moves = Generator[Move, None, Verdict]
 
 
-def moves(
-    gram: Gram,
-    y: Array,
-    C: Array,
-    tol: float,
-    cache_mb: float,
-    shrinking: bool,
-    max_steps: int | None,
-    block_size: int | None = None,
-) -> Moves:
-    """C has a price for each point. The result is the best found, whether or not it meets tol.
+class Options(NamedTuple):
+    tol: float
+    cache_mb: float = 200
+    shrinking: bool = True
+    max_steps: int | None = None
+    block_size: int | None = None
 
-    SMO has stalled when it has used as much time as the exact method would need.
+
+def solve_dual(gram: Gram, y: Array, C: Array, options: Options) -> Moves:
+    """The only way in. The result is the best found, whether or not it meets tol.
+
+    C has a value for each point. The b of a move is for the centred points of the Gram matrix.
+    The result's is for the points as they were given.
     """
+    tol, cache_mb, shrinking, max_steps, _ = options
+    limit = _step_limit(len(y), max_steps)
+    best, steps = yield from proximal_rounds(
+        gram, y, C, tol, cache_mb, shrinking, limit
+    )
+    if not best or not (best.shortfall <= tol or steps == max_steps):
+        if best:
+            yield Move("back to the start", np.arange(len(y)), 0 * C, 0, 0.0, 0.0)
+        options = options._replace(max_steps=max_steps and max_steps - steps)
+        best = better((yield from _smo_then_exact(gram, y, C, options)), best)
+    return uncentred(best, gram, y, C, tol) if isinstance(gram, LinearGram) else best
+
+
+def _smo_then_exact(gram: Gram, y: Array, C: Array, options: Options) -> Moves:
+    """SMO has stalled when it has used as much time as the exact method would need."""
+    tol, cache_mb, shrinking, max_steps, block_size = options
     state = Blocks(gram, y, C, cache_mb, shrinking, block_size)
-    limit = step_limit(len(y), max_steps)
+    limit = _step_limit(len(y), max_steps)
     best = yield from _climb(
         state, tol, limit, lambda: state.work > exact_cost(state, tol, cache_mb)
     )
@@ -51,23 +69,23 @@ def moves(
     return best
 
 
-def step_limit(n: int, max_steps: int | None) -> int:
+def _step_limit(n: int, max_steps: int | None) -> int:
     return max_steps or 2_000_000 + 2000 * n
 
 
 def _climb(state: Blocks, tol: float, limit: int, stalled: Callable[[], bool]) -> Moves:
     """Take block steps until a certificate from fresh scores meets tol, or there is no hope."""
-    best = None
+    best, aim = None, 0.99 * tol
     while True:
         stuck = False
-        while not (stuck or state.seems_within(0.99 * tol)):
+        while not (stuck or state.seems_within(aim)):
             move = state.step(limit - state.steps)
             if len(move.rows):
                 yield move
             stuck = state.steps >= limit or not len(move.rows) or stalled()
         everyone = len(state.active) == len(state.y)
-        scores = state.refresh()
-        found = of_scores(state.y, state.C, np.abs(state.c), scores, state.b)
+        found = of_state(state, state.refresh(), tol)
+        aim = max(0.99 * tol - found.certificate.rounding, tol / 10)
         # With every point active, only rounding error makes the fresh scores a surprise.
         if best and everyone and found.shortfall > best.shortfall / 2:
             stuck = True

@@ -1,19 +1,30 @@
 """An answer of the tuned solver, with its certificate from freshly computed scores."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from mlia_svm.core import Certificate
-from mlia_svm.core.certificate import certify_margins, in_box_and_balance
-from mlia_svm.core.checks import Array
-from mlia_svm.fast.blocks import Move
-from mlia_svm.pegasos import balanced, certify_weights
+from mlia_svm.core.certificate import (
+    Certificate,
+    Margins,
+    certificate_of,
+    is_feasible,
+    stretch_factor,
+)
+from mlia_svm.core.checks import Array, Matrix, Values
+from mlia_svm.core.rounding import (
+    HARMLESS,
+    linear_rounding,
+    offset_rounding,
+    sum_nearest,
+)
+from mlia_svm.fast.blocks import Blocks, Move
+from mlia_svm.fast.gram import LinearGram
+from mlia_svm.pegasos import balanced
 
 
 class Verdict(NamedTuple):
-    """With the linear kernel, b and w speak of the centred points of the Gram matrix."""
+    """Only the linear kernel has a w."""
 
     alpha: Array
     b: float
@@ -22,57 +33,87 @@ class Verdict(NamedTuple):
 
     @property
     def shortfall(self) -> float:
-        """The smallest tol that it meets."""
-        return max(self.certificate.relative_gap, self.certificate.kkt_violation)
+        return self.certificate.smallest_tol
 
-    def as_move(self, reason: str) -> Move:
+    def as_move(self, reason: str, steps: int = 1) -> Move:
         rows = np.arange(len(self.alpha))
-        return Move(reason, rows, self.alpha, 1, self.b, self.certificate.dual)
+        return Move(reason, rows, self.alpha, steps, self.b, self.certificate.dual)
+
+
+class Candidate(NamedTuple):
+    """An answer that is yet to be judged."""
+
+    y: Array
+    C: Array
+    alpha: Array
+    b: float
+    margins: Margins
+    w: Array | None = None
+
+    def times(self, by: float) -> Verdict:
+        alpha, w = by * self.alpha, None if self.w is None else by * self.w
+        proof = certificate_of(alpha, self.y, self.C, self.margins.times(by))
+        return Verdict(alpha, by * self.b, proof, w)
+
+    def plain_or_stretched(self) -> Verdict:
+        plain = self.times(1)
+        if plain.shortfall <= 4 * plain.certificate.kkt_violation:
+            return plain
+        by = stretch_factor(self.alpha, self.C, self.margins)
+        return plain if by == 1 else better(plain, self.times(by))
 
 
 def better(one: Verdict, other: Verdict | None) -> Verdict:
     return other if other and not one.shortfall <= other.shortfall else one
 
 
-def of_scores(y: Array, C: Array, alpha: Array, scores: Array, b: float) -> Verdict:
+def of_scores(
+    y: Array, C: Array, alpha: Array, scores: Array, b: float, rounding: Values = 0.0
+) -> Verdict:
     """`scores` are those of alpha without b."""
-
-    def stretched(by: float) -> Verdict:
-        m, w_squared = by * y * (scores + b), by**2 * (alpha * y * scores).sum()
-        return Verdict(
-            by * alpha, by * b, certify_margins(by * alpha, y, C, m, w_squared)
-        )
-
-    return _plain_or_stretched(stretched, C)
+    margins = Margins.of_scores(alpha * y, y, scores, b, rounding)
+    return Candidate(y, C, alpha, b, margins).plain_or_stretched()
 
 
-def of_line(X: Array, y: Array, C: Array, alpha: Array, w: Array, b: float) -> Verdict:
-    """For a huge feature, the sum that gives its weight from alpha is all rounding error.
+def of_state(state: Blocks, scores: Array, tol: float) -> Verdict:
+    """`scores` are those that `state.refresh` has just returned."""
+    rounding = state.gram.rounding(state.c, negligible=tol / 1000)
+    return of_scores(state.y, state.C, np.abs(state.c), scores, state.b, rounding)
 
-    So w is kept as well. Where the sum agrees with it to within that error, the two count as equal,
-    as they would be if the feature changed in its last digit.
-    """
-    if not in_box_and_balance(alpha, y, C):
+
+def of_line(X: Matrix, y: Array, C: Array, alpha: Array, w: Array, b: float) -> Verdict:
+    """For a w that was found by itself, since the sum that gives it from alpha may be all noise."""
+    if not is_feasible(alpha, y, C):
         alpha = balanced(alpha, y)
-    w_of_alpha, noise = (alpha * y) @ X, 2e-15 * (alpha @ np.abs(X))
-    w_of_alpha = np.where(np.abs(w_of_alpha - w) <= noise, w, w_of_alpha)
-    m = y * (X @ w + b)
-
-    def stretched(by: float) -> Verdict:
-        proof = certify_weights(1, C, by * w, by * m, by * alpha, by * w_of_alpha)
-        return Verdict(by * alpha, by * b, proof, by * w)
-
-    return _plain_or_stretched(stretched, C)
+    return _linear_candidate(X, y, C, alpha, w, b).plain_or_stretched()
 
 
-def _plain_or_stretched(stretched: Callable[[float], Verdict], C: Array) -> Verdict:
-    """Under a huge C, a margin just below 1 costs more than the whole objective.
+def uncentred(
+    found: Verdict, gram: LinearGram, y: Array, C: Array, tol: float
+) -> Verdict:
+    """A linear answer for the points as they were given, with the rounding of their scores."""
+    X, alpha = gram.A, found.alpha
+    w = (
+        gram.weights(np.flatnonzero(alpha), (alpha * y)[alpha != 0])
+        if found.w is None
+        else found.w
+    )
+    line = _linear_candidate(X, y, C, alpha, w, found.b)
+    rounding = linear_rounding(X, w, found.b) + offset_rounding(gram.centre, w)
+    margins = line.margins._replace(rounding=rounding)
+    line = line._replace(b=found.b - float(gram.centre @ w), margins=margins)
+    # Whoever checks this answer rounds in their own way, and a huge C magnifies that too.
+    roomy = margins._replace(rounding=margins.rounding + min(HARMLESS, tol / 100))
+    at_stake = np.sum((C * roomy.rounding)[alpha > 0])
+    if at_stake > tol / 100 * found.certificate.primal:
+        stretched = line.times(stretch_factor(alpha, C, roomy))
+        if stretched.shortfall <= tol:
+            return stretched
+    return line.times(1)
 
-    If no multiplier is near C, stretching the model a little lifts such margins over 1.
-    """
-    plain = stretched(1)
-    stretch = 1 + 1e-14 + 1.5 * plain.certificate.kkt_violation
-    gap_is_worse = plain.shortfall > 4 * plain.certificate.kkt_violation
-    if not gap_is_worse or (stretch * plain.alpha >= C).any():
-        return plain
-    return min(plain, stretched(stretch), key=lambda verdict: verdict.shortfall)
+
+def _linear_candidate(
+    X: Matrix, y: Array, C: Array, alpha: Array, w: Array, b: float
+) -> Candidate:
+    margins = Margins.of_weights(y * (X @ w + b), w, sum_nearest(X, alpha * y, w))
+    return Candidate(y, C, alpha, b, margins, w)

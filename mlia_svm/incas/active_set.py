@@ -9,8 +9,9 @@ from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.dual import kkt_violation
 from mlia_svm.core.kernels import Kernel
 from mlia_svm.core.problem import evaluate
+from mlia_svm.core.rounding import EPSILON
 from mlia_svm.core.steps import SetStep
-from mlia_svm.incas.edge_set import EPSILON, EdgeSet, Shadow
+from mlia_svm.incas.edge_set import EdgeSet, Shadow
 from mlia_svm.incas.formulas import room
 from mlia_svm.smo.bias import edge_bias, sets_ceiling, sets_floor
 from mlia_svm.smo.selection import highest_floor, lowest_ceiling

@@ -6,10 +6,9 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.problem import MAX_GRAM_POINTS
+from mlia_svm.core.rounding import EPSILON
 from mlia_svm.incas.factor import Factor
 from mlia_svm.incas.formulas import from_anchor
-
-EPSILON = float(np.finfo(float).eps)
 
 
 class Shadow(NamedTuple):

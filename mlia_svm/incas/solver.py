@@ -16,7 +16,7 @@ from mlia_svm.incas.active_set import ActiveSet
 from mlia_svm.incas.starts import nearest_pair, rough_lines
 from mlia_svm.smo.bias import edge_bias, final_bias
 
-ADVICE = "or a larger tol if the gap is already as small as rounding allows"
+ADVICE = ("a larger tol if the gap is already as small as rounding allows",)
 STARTS = {"nearest_pair": nearest_pair, "rough_lines": rough_lines}
 EXACT = 1e-10  # a certificate this good is not worth polishing
 
@@ -47,7 +47,7 @@ def incas(
         count += 1
         yield step._replace(new_b=step.new_b - float(state.alpha @ b_per_alpha))
     b = bias_for(problem, state.alpha)
-    advice = ADVICE if count < limit else "or a larger max_steps"
+    advice = ADVICE if count < limit else ("a larger max_steps",)
     return Answer(state.alpha, b, state.kernel_evaluations, advice)
 
 

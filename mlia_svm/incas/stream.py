@@ -1,6 +1,5 @@
 """A model that stays exactly optimal while points come and go (chapter 11)."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -19,7 +18,7 @@ from mlia_svm.core.checks import (
 from mlia_svm.core.kernels import Kernel, Linear, Precomputed
 from mlia_svm.core.model import Model
 from mlia_svm.core.problem import Problem, check_kernel, checked_labels, checked_points
-from mlia_svm.core.running import ConvergenceWarning, shortfall
+from mlia_svm.core.running import certified_or_warned
 from mlia_svm.core.solution import Solution
 from mlia_svm.core.steps import SetStep
 from mlia_svm.incas.active_set import ActiveSet
@@ -147,9 +146,7 @@ class Stream:
             self.n_steps,
             self.kernel_evaluations,
         )
-        if not solution.converged:
-            warnings.warn(shortfall(solution, ADVICE), ConvergenceWarning, stacklevel=2)
-        return solution
+        return certified_or_warned(solution, ADVICE, stacklevel=3)
 
     def _has_both_classes(self) -> bool:
         return len(self) > 0 and bool(self.y.min() < self.y.max())

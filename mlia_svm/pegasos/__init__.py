@@ -2,12 +2,12 @@
 
 from mlia_svm.pegasos.averaging import averaged, first, half_averages, steps_needed
 from mlia_svm.pegasos.bias import best_bias, pegasos_with_unshrunk_bias
-from mlia_svm.pegasos.certificate import balanced, certify_weights
 from mlia_svm.pegasos.cluster import local_client, spread
 from mlia_svm.pegasos.draws import random_batches, random_rows, shuffled_passes
 from mlia_svm.pegasos.kernel import KernelStep, counted_model, kernel_pegasos
 from mlia_svm.pegasos.mapreduce import fit_on_cluster, map_and_reduce, mapreduce_pegasos
 from mlia_svm.pegasos.minibatch import minibatch_pegasos, sequential_pegasos
+from mlia_svm.pegasos.multipliers import balanced
 from mlia_svm.pegasos.primal import (
     lam_from_C,
     objective,
@@ -32,7 +32,6 @@ __all__ = [
     "averaged",
     "balanced",
     "best_bias",
-    "certify_weights",
     "counted_model",
     "find_violators",
     "first",

@@ -16,7 +16,7 @@ from mlia_svm.smo.pair import errors
 from mlia_svm.smo.simplified import random_partner
 from mlia_svm.smo.step import ROUNDING, take_step
 
-ADVICE = "method='incas', or a longer run (raise max_steps and leave fallbacks on)"
+ADVICE = "method='incas'", "a longer run (raise max_steps and leave fallbacks on)"
 
 
 def farthest_error(E1: float, free: Array, free_errors: Array) -> int:

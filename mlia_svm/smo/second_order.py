@@ -12,7 +12,7 @@ from mlia_svm.smo.pair import curvature
 from mlia_svm.smo.selection import best_ceiling, highest_floor, in_play, lowest_ceiling
 from mlia_svm.smo.step import ROUNDING, error_change, take_step
 
-ADVICE = "method='incas', or a longer run (raise max_steps)"
+ADVICE = "method='incas'", "a longer run (raise max_steps)"
 REASONS = {
     "most_violating": "the highest floor and the lowest ceiling",
     "second_order": "the highest floor and the ceiling with the highest peak",
@@ -88,7 +88,7 @@ def second_order_smo(
     if rule not in REASONS:
         raise ValueError(f"unknown rule {rule!r}; choose from {list(REASONS)}")
     switch(shrinking=shrinking)
-    n, limit = problem.n, step_limit(problem.n, max_steps)
+    n, limit = problem.n, step_limit(problem.n, max_steps, per_point=1000)
     cache = KernelCache(problem, cache_mb)
     climb, cutoff, steps = Climb(problem, cache, rule), max(tol, ROUNDING), 0
 

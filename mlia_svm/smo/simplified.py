@@ -12,7 +12,7 @@ from mlia_svm.smo.pair import errors
 from mlia_svm.smo.step import ROUNDING, take_step, updated_errors
 
 REASON = "point 1 violates its KKT condition; point 2 was drawn at random"
-ADVICE = "method='incas', or a longer run (raise max_tries and leave patience unset)"
+ADVICE = "method='incas'", "a longer run (raise max_tries and leave patience unset)"
 
 
 def random_partner(i: int, n: int, rng: np.random.Generator) -> int:

@@ -73,7 +73,7 @@ def test_a_gram_matrix_too_big_is_refused_before_it_is_allocated():
     with pytest.raises(
         ValueError, match=r"200,000 points needs 298\.0 GiB.*limit is 16,384"
     ):
-        solve(problem)
+        solve(problem, "simplified")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6

@@ -11,13 +11,15 @@ BLOBS = Problem(*make_blobs())
 
 
 def test_the_same_seed_gives_the_same_run_and_another_seed_does_not():
-    first, again, other = (trace(BLOBS, seed=seed) for seed in (1, 1, 2))
+    first, again, other = (trace(BLOBS, "simplified", seed=seed) for seed in (1, 1, 2))
     assert first.steps == again.steps != other.steps
-    np.testing.assert_array_equal(solve(BLOBS, seed=1).alpha, first.solution.alpha)
+    np.testing.assert_array_equal(
+        solve(BLOBS, "simplified", seed=1).alpha, first.solution.alpha
+    )
 
 
 def test_a_trace_can_be_wound_to_any_step():
-    run = trace(BLOBS)
+    run = trace(BLOBS, "simplified")
     assert len(run) == run.solution.n_steps
     assert run[-1].kernel_evaluations == run.solution.kernel_evaluations == BLOBS.n**2
     np.testing.assert_array_equal(run.model_after(len(run)).alpha, run.solution.alpha)
@@ -32,8 +34,9 @@ def test_a_trace_can_be_wound_to_any_step():
 @pytest.mark.parametrize(
     "limit",
     [
-        {"max_tries": 5},
-        {"patience": 1},
+        {"method": "simplified", "max_tries": 5},
+        {"method": "simplified", "patience": 1},
+        {"method": "simplified", "tol": 1e-300},
         {"tol": 1e-300},
         *(
             {"method": name, "max_steps": 3}
@@ -42,7 +45,9 @@ def test_a_trace_can_be_wound_to_any_step():
     ],
 )
 def test_stopping_short_is_never_silent(limit):
-    with pytest.warns(ConvergenceWarning, match="Try (scaling|a larger tol)") as caught:
+    with pytest.warns(
+        ConvergenceWarning, match="Try a (smaller C|larger tol)"
+    ) as caught:
         solution = solve(BLOBS, **limit)
     assert not solution.converged and "NOT converged" in repr(solution)
     assert f"gap is {certify(BLOBS, solution).gap:.3g}" in str(caught[0].message)
@@ -54,8 +59,8 @@ def test_stopping_short_is_never_silent(limit):
     [
         ({"method": "newton"}, "unknown method 'newton'.*simplified"),
         ({"tol": 0}, "tol must be"),
-        ({"max_tries": 0}, "max_tries must be"),
-        ({"patience": 1.5}, "patience must be"),
+        ({"method": "simplified", "max_tries": 0}, "max_tries must be"),
+        ({"method": "simplified", "patience": 1.5}, "patience must be"),
         ({"method": "platt", "fallbacks": "no"}, "fallbacks must be True or False"),
         ({"method": "platt", "max_steps": 0}, "max_steps must be"),
         ({"method": "second_order", "rule": "best"}, "unknown rule.*most_violating"),
@@ -66,7 +71,8 @@ def test_stopping_short_is_never_silent(limit):
         ({"method": "fast", "block_size": 5000}, "block_size must be"),
         ({"seed": -1}, "seed must be"),
         ({"seed": None}, "seed must be"),
-        ({"max_iter": 5}, "no option 'max_iter'.*max_tries"),
+        ({"max_iter": 5}, "no option 'max_iter'.*max_steps"),
+        ({"patience": 5}, "For patience, pass method='simplified'"),
         ({"problem": BLOBS.X}, "expected a Problem"),
     ],
 )
@@ -75,9 +81,9 @@ def test_bad_arguments_are_named(arguments, message):
         solve(**{"problem": BLOBS} | arguments)
 
 
-def test_training_loads_no_heavy_library():
+def test_a_readable_solver_loads_no_heavy_library():
     script = (
-        "import sys, mlia_svm as m; m.solve(m.Problem([[0], [1]], [-1, 1]));"
+        "import sys, mlia_svm as m; m.solve(m.Problem([[0], [1]], [-1, 1]), 'incas');"
         "print(*{name.split('.')[0] for name in sys.modules})"
     )
     loaded = set(

@@ -16,12 +16,19 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlia_svm import ConvergenceWarning, Linear, PegasosClassifier
 from mlia_svm.core import hinge
-from mlia_svm.datasets import load_breast_cancer, load_spam, make_blobs, standardise
+from mlia_svm.datasets import (
+    load_breast_cancer,
+    load_penguins,
+    load_spam,
+    make_blobs,
+    standardise,
+)
 from mlia_svm.pegasos import objective
 from tests.oracle import grid_problems, optimal_objective
 
 X, y = make_blobs(200, separation=2)
 cancer = load_breast_cancer()
+birds = load_penguins(features=("bill_length_mm", "body_mass_g"))
 
 
 def value(model, X, y, weights=None):
@@ -84,12 +91,39 @@ def test_the_published_optimum_of_a9a_by_pegasos_itself(reference_data):
     assert model.n_iter_ < 35 and not model.finished_in_dual_
 
 
-def test_badly_scaled_features_get_a_warning_with_the_gap_and_the_cure():
+def ages_and_incomes():
+    rng = np.random.default_rng(0)
+    points = np.c_[rng.uniform(18, 80, 1000), rng.lognormal(10.5, 0.6, 1000)]
+    return points, np.sign(points @ [1 / 20, 1 / 3e4] + rng.normal(size=1000) - 4)
+
+
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(
+    "points, labels",
+    [(cancer.X, cancer.y), (birds.X, birds.y), ages_and_incomes()],
+    ids=["breast cancer", "penguins", "age and income"],
+)
+def test_raw_tables_end_certified(points, labels, form, bias):
+    model = PegasosClassifier(fit_intercept=bias).fit(form(points), labels)
+    assert_proved(model, points, labels)
+
+
+def test_words_beside_a_timestamp_end_certified():
+    spam = load_spam()
+    times = 1.7e12 + np.random.default_rng(0).uniform(0, 3e10, (573, 1))
+    points, labels = sparse.hstack([spam.X[::10], times], "csr"), spam.y[::10]
+    model = PegasosClassifier().fit(points, labels)
+    assert model.certificate_.primal == pytest.approx(value(model, points, labels))
+    assert model.finished_in_dual_ and model.score(points, labels) > 0.99
+
+
+def test_too_few_passes_get_a_warning_with_the_gap_and_the_cure():
     points = cancer.X * np.geomspace(1, 1e4, 30)
     with pytest.warns(
-        ConvergenceWarning, match=r"gap is \d.*Scale the features"
+        ConvergenceWarning, match=r"gap is \d.*scaling the features.*max_iter"
     ) as caught:
-        model = PegasosClassifier().fit(points, cancer.y)
+        model = PegasosClassifier(max_iter=500).fit(points, cancer.y)
     assert issubclass(caught[0].category, exceptions.ConvergenceWarning)
     assert caught[0].filename == __file__
     assert not model.converged_ and model.gap_ > 0.01

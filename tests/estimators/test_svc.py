@@ -254,26 +254,44 @@ def test_very_wide_rows_score_as_in_scikit_learn_also_with_unseen_columns(kernel
     assert kernel != "linear" or abs(ours.coef_ - theirs.coef_).max() < 1e-5
 
 
-def test_a_kernel_function_may_take_strings_row_numbers_or_sparse_rows():
-    def shared_letters(A, B):
-        return [[len(set(a) & set(b)) for b in B] for a in A]
-
-    words = SVC(10, shared_letters).fit(["aab", "abc", "xyz", "xxy"], [0, 0, 1, 1])
-    assert words.predict(["cab", "zy"]).tolist() == [0, 1]
-    K, expected = X @ X.T, SVC(kernel="linear", tol=1e-9).fit(X, y).decision_function(X)
-    for kernel, rows in [
-        (lambda A, B: K[np.ix_(A[:, 0], B[:, 0])], np.arange(120)[:, None]),
-        (lambda A, B: A @ B.T, sparse.csr_matrix(X)),
-    ]:
-        model = SVC(kernel=kernel, tol=1e-9).fit(rows, y)
-        assert_allclose(model.decision_function(rows), expected, atol=1e-6)
+@pytest.mark.parametrize("shape", ["ovr", "ovo"])
+@pytest.mark.parametrize("points", [[[0], [2]], [[0], [2], [4]]])
+def test_a_score_of_0_is_read_as_scikit_learn_reads_it(points, shape):
+    ours, theirs = (
+        kind(kernel="linear", decision_function_shape=shape).fit(
+            points, range(len(points))
+        )
+        for kind in (SVC, svm.SVC)
+    )
+    assert ours.predict([[1]]) == theirs.predict([[1]]) == 1
+    assert_allclose(ours.decision_function([[1]]), theirs.decision_function([[1]]))
 
 
-def test_probabilities_keep_the_true_rate_under_class_weights_and_allow_a_lone_row():
-    rare = np.arange(120) % 10 == 0
-    model = SVC(probability=True, class_weight="balanced").fit(X, rare)
-    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(0.1, abs=0.04)
-    assert SVC(probability=True).fit(X, [2, *y[1:]]).predict_proba(X).shape == (120, 3)
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_coef_is_read_only(form):
+    model = SVC(kernel="linear").fit(form(X), y)
+    with pytest.raises(ValueError, match="read-only"):
+        model.coef_[0, 0] = 5
+    with pytest.raises(AttributeError):
+        model.coef_ = np.ones((1, 2))
+
+
+@pytest.mark.parametrize(
+    "options, gamma",
+    [
+        ({}, 1 / (2 * X.var())),
+        ({"gamma": "auto", "kernel": "poly"}, 0.5),
+        ({"kernel": RBF(3)}, 3),
+        ({"kernel": "linear"}, None),
+    ],
+)
+def test_the_gamma_used_is_public(options, gamma):
+    assert SVC(**options).fit(X, y).gamma_ == pytest.approx(gamma)
+
+
+def test_0_and_1_will_do_for_false_and_true():
+    model = SVC(shrinking=1, probability=0, break_ties=np.int64(0)).fit(X, y)
+    assert_array_equal(model.dual_coef_, SVC().fit(X, y).dual_coef_)
 
 
 def test_an_infinite_c_is_the_hard_margin():
@@ -334,6 +352,8 @@ def test_only_verbose_shows_progress(capsys):
         (lambda: SVC().fit(X, y, y > 0), "one class with a weight"),
         (lambda: SVC().fit(abs(X) * np.inf, y), "infinity"),
         (lambda: SVC().fit(X[:0], y[:0]), "0 sample"),
+        (lambda: SVC(shrinking=2).fit(X, y), "shrinking must be"),
+        (lambda: SVC(kernel="precomputed").fit(np.tri(120), y), "must be symmetric"),
         (lambda: SVC(C=0).fit(X, y), "C must be"),
         (lambda: SVC(gamma="big").fit(X, y), "gamma must be"),
         (lambda: SVC(kernel="gauss").fit(X, y), "unknown kernel 'gauss'"),

@@ -8,7 +8,7 @@ from mlia_svm.datasets import load_breast_cancer, make_blobs
 from mlia_svm.fast.blocks import Blocks
 from mlia_svm.fast.exact import finish_exactly
 from mlia_svm.fast.gram import gram_of
-from mlia_svm.fast.solver import moves
+from mlia_svm.fast.solver import Options, solve_dual
 from tests.oracle import grid_problems, optimal_dual
 
 NOISY = Problem(*make_blobs(1500, separation=1.5), C=3, kernel=RBF(2))
@@ -35,7 +35,7 @@ def test_it_reaches_what_the_readable_solver_does(kernel, options, reference):
 
 def test_a_long_run_that_is_making_progress_is_left_to_smo():
     X, y = make_blobs(40_000, separation=1)
-    run = moves(gram_of(RBF(0.5), X), y * 1.0, np.ones(40_000), 1e-3, 200, True, None)
+    run = solve_dual(gram_of(RBF(0.5), X), y * 1.0, np.ones(40_000), Options(1e-3))
     exact = [move for move in run if move.reason != "a block of pair steps"]
     assert len(exact) < 1000  # there are over 20,000 support vectors to bring in
 

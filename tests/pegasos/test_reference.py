@@ -10,12 +10,12 @@ from scipy import sparse
 
 from mlia_svm import RBF, Linear, Precomputed, Problem
 from mlia_svm.core import hinge, margins, primal_objective
+from mlia_svm.core.certificate import Margins, certificate_of
 from mlia_svm.datasets import exact, make_blobs, make_rings
 from mlia_svm.pegasos import (
     averaged,
     balanced,
     best_bias,
-    certify_weights,
     counted_model,
     first,
     half_averages,
@@ -173,7 +173,8 @@ def test_the_best_bias_and_the_certificate_enclose_the_optimum(problem, w, seed)
         for other in y - X @ w
     )
     alpha = balanced(rng.uniform(0, C), y)
-    proof = certify_weights(lam, C, w, m, alpha, (alpha * y) @ X)
+    found = Margins.of_weights(m, w, (alpha * y) @ X)
+    proof = certificate_of(alpha, y, C, found).times(lam)
     optimum, _ = optimal_objective(X, y, lam, weights=weights)
     assert proof.dual - 1e-8 <= optimum <= proof.primal + 1e-8
     assert proof.gap == pytest.approx(proof.primal - proof.dual)

@@ -17,11 +17,12 @@ def test_a_partner_can_be_any_other_row_with_equal_chance(i):
 
 
 @pytest.mark.parametrize("scale, C", [(1, 1e9), (1, 1e16), (1e6, 1), (1e-6, 1e15)])
-def test_the_hard_margin_is_found_at_any_scale(scale, C):
+@pytest.mark.parametrize("method", ["simplified", "second_order", "fast"])
+def test_the_hard_margin_is_found_at_any_scale(scale, C, method):
     X, y = make_blobs(20, separation=8)
-    expected = solve(Problem(X, y, C=100), tol=1e-9).w
+    expected = solve(Problem(X, y, C=100), "simplified", tol=1e-9).w
     np.testing.assert_allclose(
-        scale * solve(Problem(scale * X, y, C)).w, expected, rtol=1e-3
+        scale * solve(Problem(scale * X, y, C), method).w, expected, rtol=1e-3
     )
 
 
@@ -29,7 +30,7 @@ def test_the_hard_margin_is_found_at_any_scale(scale, C):
 def test_defaults_converge_on_scaled_breast_cancer_and_agree_with_svc(name):
     data = load_breast_cancer()
     X, kernel = standardise(data.X), {"kernel": RBF(1 / 30)} if name == "rbf" else {}
-    solution = solve(Problem(X, data.y, **kernel))
+    solution = solve(Problem(X, data.y, **kernel), "simplified")
     peer = SVC(kernel=name, gamma=1 / 30, tol=1e-8).fit(X, data.y)
     assert solution.converged
     np.testing.assert_allclose(
@@ -40,5 +41,5 @@ def test_defaults_converge_on_scaled_breast_cancer_and_agree_with_svc(name):
 def test_multipliers_made_of_rounding_error_do_not_stall_the_run():
     X = [(1, -1), (1, 1), (0, -1), (0, 2), (0, 0)]
     assert solve(
-        Problem(X, [1, -1, 1, -1, 1], C=1 / 3), seed=94, max_tries=1000
+        Problem(X, [1, -1, 1, -1, 1], C=1 / 3), "simplified", seed=94, max_tries=1000
     ).converged
