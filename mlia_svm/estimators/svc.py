@@ -103,15 +103,16 @@ class SVC(ClassifierMixin, BaseEstimator):
             if (k := len(self.classes_)) > MAX_CLASSES:
                 raise ValueError(f"y has {k:,} classes; the limit is {MAX_CLASSES:,}")
             codes = np.where(weights > 0, np.searchsorted(self.classes_, y), -1)
-            counted = (
-                X if is_precomputed(self.kernel) or weights.all() else X[weights > 0]
-            )
+            # A precomputed kernel keeps a column for every row, whatever its weight.
+            rows = np.flatnonzero((weights > 0) | is_precomputed(self.kernel))
+            counted = X if len(rows) == len(y) else X[rows]
+            codes, weights = codes[rows], weights[rows]
             options = self.kernel, self.degree, self.gamma, self.coef0
             self._kernel = chosen_kernel(*options, counted)
             C, settings = min(self.C, HARD) * weights, self._settings()
             frame = Frame.of(self._kernel, counted, C.max())
-            training = Training(frame, frame(X), codes, k, C, settings, bar)
-            self._keep(training.run(), X)
+            training = Training(frame, frame(counted), codes, k, C, settings, bar)
+            self._keep(training.run(), X, rows)
             if self._wants_probabilities():
                 sample_weights = weights / self.class_weight_[codes]
                 sigmoids = fit_sigmoids(training, sample_weights, settings.seed)
@@ -220,8 +221,8 @@ class SVC(ClassifierMixin, BaseEstimator):
             validate_data(self, X, reset=reset, skip_check_array=True)
         return rows
 
-    def _keep(self, trained: Trained, X: Matrix) -> None:
-        support, given = trained.support, _as_given(X)
+    def _keep(self, trained: Trained, X: Matrix, rows: Array) -> None:
+        support, given = rows[trained.support], _as_given(X)
         self.gamma_ = getattr(self._kernel, "gamma", None)
         self.shape_fit_ = getattr(given, "shape", X.shape)
         self.support_, self.n_support_ = support.astype(np.int32), trained.n_support

@@ -102,6 +102,11 @@ def test_a_negative_constant_ends_at_a_kkt_point():
     assert measured_tol(SVC(kernel="poly", coef0=-1).fit(X, y), X, y) <= 1e-3
 
 
+def test_a_row_of_weight_0_is_absent_however_large():
+    model = SVC(kernel="poly").fit([[1e300], *YEARS], [1, *SIGNS], np.arange(7) > 0)
+    assert_allclose(model.decision_function(YEARS), 1, atol=1e-3)
+
+
 def test_too_many_monomials_to_write_out():
     X, y = readings(600, 70)
     assert measured_tol(SVC(kernel="poly").fit(X, y), X, y) <= 1e-3
