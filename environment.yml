@@ -20,7 +20,7 @@ dependencies:
   - anywidget>=0.9
   - contourpy>=1.2.1
   - ipython>=8.24
-  - ipywidgets>=8.1.3
+  - ipywidgets>=8.1.4
   - jupyter_server>=2.14
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
