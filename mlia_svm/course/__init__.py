@@ -1,7 +1,7 @@
 """Checks that name the mistake in a student's function, and the catalogue of mistakes."""
 
 from mlia_svm.course.checking import CheckFailed, check, diagnose, task
-from mlia_svm.course.exercise import Cause, Exercise
+from mlia_svm.course.exercise import Cause, Clue, Exercise
 from mlia_svm.course.exercises import EXERCISES
 from mlia_svm.course.invariants import broken_invariants, first_breach
 from mlia_svm.course.mistakes import MISTAKES, Mistake
@@ -15,6 +15,7 @@ __all__ = [
     "MISTAKES",
     "Cause",
     "CheckFailed",
+    "Clue",
     "Exercise",
     "Mistake",
     "PlainINCAS",

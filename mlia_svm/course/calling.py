@@ -21,14 +21,21 @@ from mlia_svm.course.watchdog import TimeIsUp, within
 KEPT_OUTPUT = 600  # characters
 WATCHING_FACTOR = 3  # Python runs slower while its calls are watched
 OWN_MACHINERY = (f"{__name__}.", f"{within.__module__}.")
+MISTYPED = NameError, AttributeError, TypeError, LookupError
 
 
 class Trouble(Exception):
-    """The call gave no answer that could be judged."""
+    """The call gave no answer that could be judged.
 
-    def __init__(self, kind: str, words: str, printed: str = "") -> None:
+    `of_numbers` says whether the values in the input could be to blame.
+    """
+
+    def __init__(
+        self, kind: str, words: str, printed: str = "", of_numbers: bool = False
+    ) -> None:
         super().__init__(words)
         self.kind, self.words, self.printed = kind, words, printed
+        self.of_numbers = of_numbers
 
 
 class Tail(io.TextIOBase):
@@ -64,13 +71,15 @@ def call(
             "Look for a loop whose end never comes, such as one that counts a step "
             "that moved nothing as progress."
         )
-        raise Trouble("time-out", words, output.text) from None
+        raise Trouble("time-out", words, output.text, of_numbers=True) from None
     except NotImplementedError:
         raise Trouble("unfinished", "not written yet.") from None
     except (Exception, SystemExit) as error:
-        raise Trouble(
-            "exception", explain(error, function, case), output.text
-        ) from None
+        words, of_numbers = (
+            explain(error, function, case),
+            not isinstance(error, MISTYPED),
+        )
+        raise Trouble("exception", words, output.text, of_numbers) from None
 
     if borrowed:
         words = f"It calls {borrowed[0]}. The task is to write this yourself."
@@ -195,5 +204,5 @@ def one_as_floats(answer: Any, shape: tuple[int, ...], subject: str) -> Any:
             f"{subject} holds NaN or infinity. Look for a division by zero, "
             "or for a mean of no values."
         )
-        raise Trouble("not finite", words)
+        raise Trouble("not finite", words, of_numbers=True)
     return values if shape else values.item()

@@ -2,14 +2,15 @@
 
 import difflib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from mlia_svm.core.checks import seeded
 from mlia_svm.course.calling import Trouble, call
-from mlia_svm.course.exercise import Case, Exercise
+from mlia_svm.course.exercise import Attempt, Case, Exercise, Finding
 from mlia_svm.course.exercises import EXERCISES
 from mlia_svm.course.report import Report
 
@@ -33,7 +34,7 @@ def check(
     banned: Sequence[str] = (),
     stop: bool = True,
 ) -> None:
-    """Print that the function passed, or raise `CheckFailed` with the likely cause.
+    """Print that the function passed, or raise `CheckFailed` with what was found.
 
     `seed` chooses the random inputs. The function fails if it calls into one of the
     `banned` packages, such as `["mlia_svm", "sklearn"]`. With `stop=False` a failure is
@@ -65,29 +66,49 @@ def diagnose(
     packages = [banned] if isinstance(banned, str) else banned
     timed_out = False
 
-    def attempt(case: Case) -> Any:
+    def attempt(case: Case, through: Callable[..., Any] | None = None) -> Any:
         nonlocal timed_out
+        called = partial(through, function) if through else function
         try:
-            return None if timed_out else call(found, function, case, seed, packages)
+            return None if timed_out else call(found, called, case, seed, ())
         except Trouble as trouble:
             timed_out = trouble.kind == "time-out"  # one wait is enough
             return None
 
-    tried = 0
-    for tried, case in enumerate(found.cases(seeded(seed)), 1):
+    tried, cases = 0, iter(found.cases(seeded(seed)))
+    for tried, case in enumerate(cases, 1):
         try:
             answer = call(found, function, case, seed, packages)
         except Trouble as trouble:
             kind, words = trouble.kind, trouble.words
-            special = kind in ("exception", "not finite", "time-out")
-            cause = found.on_trouble(case) if special else None
-            return Report(found, tried, kind, words, case, None, cause, trouble.printed)
+            finding = behind(trouble, found, attempt, case, cases)
+            return Report(
+                found, tried, kind, words, case, None, finding, trouble.printed
+            )
         if fault := found.judge(case, answer):
-            cause = found.diagnose(attempt, case, answer)
-            return Report(found, tried, "wrong", fault, case, answer, cause)
+            finding = found.diagnose(attempt, case, answer)
+            return Report(found, tried, "wrong", fault, case, answer, finding)
     if not tried:
         raise ValueError(f"the exercise {found.name!r} has no cases")
     return Report(found, tried)
+
+
+def behind(
+    trouble: Trouble,
+    exercise: Exercise,
+    attempt: Attempt,
+    case: Case,
+    later: Iterator[Case],
+) -> Finding:
+    """What is special in the case is the cause, if all the ordinary cases get an answer."""
+    if not trouble.of_numbers:
+        return None
+    if cause := exercise.on_trouble(case):
+        ordinary = (other for other in later if not exercise.on_trouble(other))
+        slow = trouble.kind == "time-out"  # so try no more
+        if not any(slow or attempt(other) is None for other in ordinary):
+            return cause
+    return exercise.diagnose_trouble(attempt, case)
 
 
 def task(name: str) -> str:

@@ -1,25 +1,14 @@
-"""Name a cause by finding the known wrong formula that gives the same wrong answers."""
+"""Exercises with a known formula, whose causes are the known wrong formulas."""
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from mlia_svm.course.exercise import (
-    Attempt,
-    Case,
-    Cause,
-    Exercise,
-    Shape,
-    nothing_special,
-)
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise, Shape
+from mlia_svm.course.symptoms import Cases, Diagnosis, Judge
 
 Function = Callable[..., Any]
-Cases = Callable[[np.random.Generator], Iterable[Case]]
-Judge = Callable[[Case, Any], str | None]
-
-EVIDENCE = 60  # further inputs on which the student and each suspect are compared
 
 
 def flat(answer: Any) -> np.ndarray:
@@ -33,38 +22,19 @@ def same(one: Any, other: Any, rounding: float = 1e-9) -> bool:
     return a.shape == b.shape and np.allclose(a, b, rtol=rounding, atol=rounding)
 
 
-def lookalikes(
-    cases: Cases, judge: Judge, suspects: Mapping[Cause, Function]
-) -> Callable[[Attempt, Case, Any], Cause | None]:
-    """A diagnosis: the suspect that explains this wrong answer and agrees most elsewhere.
+class Lookalike:
+    """The symptom of a wrong formula: the same answer, wherever that formula gives one."""
 
-    One match can be chance, and a function can hold two mistakes. So a suspect must
-    explain a third of all the wrong answers.
-    """
+    def __init__(self, wrong: Function) -> None:
+        self.wrong = wrong
 
-    def explains(suspect: Function, case: Case, answer: Any) -> bool:
-        with np.errstate(all="ignore"):
-            try:
-                return same(suspect(*case.values()), answer)
-            except (ArithmeticError, ValueError):  # a wrong formula need not be defined
-                return False
-
-    def diagnose(attempt: Attempt, case: Case, answer: Any) -> Cause | None:
-        fitting = [c for c in suspects if explains(suspects[c], case, answer)]
-        if not fitting:
+    def __call__(self, case: Case, answer: Any) -> bool | None:
+        try:
+            theirs = self.wrong(*case.values())
+        except (ArithmeticError, ValueError):
             return None
-        more = list(cases(np.random.default_rng(0)))
-        spread = islice(more, 0, None, max(1, len(more) // EVIDENCE))
-        seen = [(case, answer)] + [
-            (other, result)
-            for other in spread
-            if (result := attempt(other)) is not None
-        ]
-        best = max(fitting, key=lambda c: sum(explains(suspects[c], *s) for s in seen))
-        explained = [explains(suspects[best], *s) for s in seen if judge(*s)]
-        return best if 3 * sum(explained) >= len(explained) else None
-
-    return diagnose
+        defined = theirs is not None and np.isfinite(flat(theirs)).all()
+        return same(theirs, answer) if defined else None
 
 
 def formula(
@@ -75,7 +45,8 @@ def formula(
     right: Function,
     suspects: Mapping[Cause, Function],
     judge: Judge | None = None,
-    on_trouble: Callable[[Case], Cause | None] = nothing_special,
+    describe: Callable[[Case, Any], Clue | None] = lambda case, answer: None,
+    **fields: Any,
 ) -> Exercise:
     """An exercise whose answers must equal those of `right`, or else satisfy `judge`."""
 
@@ -91,7 +62,6 @@ def formula(
         return "That is not the right value. Work this input out by hand."
 
     judge = judge or compare
-    diagnose = lookalikes(cases, judge, suspects)
-    return Exercise(
-        name, task, section, cases, shape, judge, diagnose, on_trouble=on_trouble
-    )
+    symptoms = {cause: Lookalike(wrong) for cause, wrong in suspects.items()}
+    diagnose = Diagnosis(cases, judge, symptoms, describe)
+    return Exercise(name, task, section, cases, shape, judge, diagnose, **fields)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mlia_svm.course.exercise import Case, Cause, Exercise
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise, Finding
 
 WIDTH = 86
 SHOWN_ENTRIES = 64  # a larger array is summarised
@@ -18,6 +18,7 @@ class Report:
 
     `kind` is "passed", "wrong", "unfinished", "exception", "time-out", "shape",
     "not finite", "changed argument" or "borrowed". `case` holds the failing input.
+    There is a `cause` only if the evidence bears it out. If not, there may be a `clue`.
     """
 
     exercise: Exercise
@@ -26,11 +27,26 @@ class Report:
     fault: str = ""
     case: Case | None = None
     answer: Any = None
-    cause: Cause | None = None
+    finding: Finding = None
     printed: str = ""
 
     def __bool__(self) -> bool:
         return self.kind == "passed"
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.finding if isinstance(self.finding, Cause) else None
+
+    @property
+    def clue(self) -> Clue | None:
+        return self.finding if isinstance(self.finding, Clue) else None
+
+    @property
+    def advice(self) -> str:
+        """What to try next, when the function runs but the cause is not known."""
+        if self.cause or self.kind not in ("wrong", "time-out", "not finite"):
+            return ""
+        return (self.clue and self.clue.advice) or self.exercise.advice
 
     @property
     def mistake(self) -> int | None:
@@ -39,7 +55,7 @@ class Report:
 
     @property
     def section(self) -> str:
-        return (self.cause and self.cause.section) or self.exercise.section
+        return (self.finding and self.finding.section) or self.exercise.section
 
     @property
     def section_name(self) -> str:
@@ -71,6 +87,10 @@ class Report:
         lines += [wrapped(self.fault)]
         if self.cause:
             lines += [wrapped(f"Likely cause: {self.cause.words}")]
+        if self.clue:
+            lines += [wrapped(f"Seen: {self.clue.words}")]
+        if self.advice:
+            lines += [wrapped(f"Next: {self.advice}")]
         if self.kind in ("shape", "exception"):
             lines += [wrapped(f"The task: {self.exercise.task}")]
         return "\n".join([*lines, f"Read {self.section_name}:", f"    {self.section}"])

@@ -106,6 +106,13 @@ def most_violating_pair(K, y, C, tol):
         c[j] -= t
 
 
+def with_platts_cutoff():
+    """It leaves out steps below a thousandth of the multiplier, as the paper does."""
+    return tutorial_smo(
+        "abs(new - aj) < 1e-5", "abs(new - aj) < 1e-3 * (new + aj + 1e-3)"
+    )
+
+
 def general_qp(K, y, C, tol):
     Q = np.outer(y, y) * K
     alpha = minimize(
@@ -192,6 +199,7 @@ def partner_by_rejection(i, n, rng):
 RIGHT = [
     ("smo", tutorial_smo()),
     ("smo", most_violating_pair),
+    ("smo", with_platts_cutoff()),
     ("smo", general_qp),
     ("smo_step", step_on_products),
     ("pegasos", pegasos_as_in_the_paper),

@@ -46,7 +46,7 @@ SLIPS = [
         "(floors.max() + ceilings.min()) / -2",
         "wrong sign",
     ),
-    ("fairest_bias", "alpha < C - 1e-9", "alpha < C.max()", "same C"),
+    ("fairest_bias", "alpha < C - 1e-9", "alpha < C.max()", "the largest"),
     ("weighted_smo", "alpha, fairest_bias(K, y, C, alpha)", "alpha, 0", "b is not"),
     (
         "weighted_smo",
@@ -154,7 +154,7 @@ def test_an_answer_that_is_written_another_way_passes(task):
 def test_a_slip_is_caught_and_named(task, old, new, words):
     report = diagnose(TASKS[task], model(function_of(task), old, new))
     assert report.kind == "wrong"
-    assert words in f"{report.fault} {report.cause}", report
+    assert words in f"{report.fault} {report.finding}", report
 
 
 def test_a_step_that_skips_flat_pairs_keeps_its_other_marks():

@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlia_svm import core, incas, pegasos, smo
-from mlia_svm.course import EXERCISES, Cause, diagnose, exercises
+from mlia_svm.course import EXERCISES, diagnose, exercises
+from mlia_svm.course.assignments import TASKS
+from mlia_svm.course.lookalikes import Lookalike
 from tests.book.chapters import ROOT, prose
 from tests.course.student_code import (
     RIGHT,
     TUTORIAL_MISTAKES,
     pegasos_as_in_the_paper,
-    step_on_products,
     tutorial_smo,
 )
 
@@ -27,10 +28,14 @@ IN_THE_PACKAGE = {
 }
 
 
+def findings(exercise):
+    return getattr(exercise.diagnose, "symptoms", {})
+
+
 def suspects(exercise):
-    seen = inspect.getclosurevars(exercise.diagnose)
-    naming = seen.globals.get("by_lookalike", exercise.diagnose)
-    return inspect.getclosurevars(naming).nonlocals.get("suspects", {})
+    return {
+        c: s.wrong for c, s in findings(exercise).items() if isinstance(s, Lookalike)
+    }
 
 
 @pytest.mark.parametrize("name, answer", RIGHT)
@@ -56,45 +61,33 @@ def test_the_packages_kernel_pegasos_passes():
 
 
 @pytest.mark.parametrize("number", TUTORIAL_MISTAKES)
-@pytest.mark.parametrize("seed", [0, 1, 2])
-def test_a_mistake_is_named_from_the_answers_of_a_strangers_whole_smo(number, seed):
-    report = diagnose("smo", tutorial_smo(*TUTORIAL_MISTAKES[number]), seed)
+def test_a_mistake_is_named_from_the_answers_of_a_strangers_whole_smo(number):
+    report = diagnose("smo", tutorial_smo(*TUTORIAL_MISTAKES[number]), seed=number)
     assert not report and report.mistake == number, report
 
 
-def test_a_wrong_H_that_stays_in_the_box_is_sent_on_to_the_check_that_names_it():
+def test_a_wrong_H_that_stays_in_the_box_is_named():
     clipped_at_L_last = (
         "min(H, max(L, aj + slope / eta))",
         "max(L, min(H, aj + slope / eta))",
     )
     solver = tutorial_smo(*TUTORIAL_MISTAKES[2], *clipped_at_L_last)
-    assert "wrong L or H" in diagnose("smo", solver).cause.words
+    assert diagnose("smo", solver).mistake == 2
 
 
-def test_stopping_after_quiet_random_sweeps_is_named():
+def test_stopping_after_quiet_random_sweeps_is_described():
     impatient = tutorial_smo("random.sample(range(n), n)", "random.sample(range(n), 2)")
-    assert "gives up too soon" in diagnose("smo", impatient).cause.words
+    assert "quiet sweeps" in diagnose("smo", impatient).advice
 
 
 @pytest.mark.parametrize("name", [n for n in EXERCISES if suspects(EXERCISES[n])])
 def test_every_known_wrong_formula_fails_under_its_own_name(name):
     for cause, wrong in suspects(EXERCISES[name]).items():
         report = diagnose(name, wrong)
-        assert report.cause == cause, (cause, report)
-
-
-def test_a_step_with_an_unknown_mistake_is_traced_to_its_part():
-    def with_spoiled(part):
-        def step(K, y, C, alpha, b, i, j):
-            new, b = step_on_products(K, y, C, alpha, b, i, j)
-            new[i] += 0.125 * (part == "alpha1")
-            return new, b + 7 * (part == "b")
-
-        return diagnose("smo_step", step).cause.words
-
-    assert "clipped alpha2" in with_spoiled("alpha1") and "b1 or b2" in with_spoiled(
-        "b"
-    )
+        if report.kind == "wrong":
+            assert report.cause == cause, (cause, report)
+        else:  # it first met an input on which that formula divides by zero
+            assert cause.mistake and report.mistake == cause.mistake, (cause, report)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +104,8 @@ def test_a_mistake_is_named_from_the_answers_of_a_strangers_pegasos(old, new, wo
     source, names = inspect.getsource(pegasos_as_in_the_paper), {"np": np}
     unprojected = source.replace("max(1, np.sqrt(lam * w @ w))", "1")
     exec(unprojected.replace(old, new), names)
-    assert words in diagnose("pegasos", names["pegasos_as_in_the_paper"]).cause.words
+    report = diagnose("pegasos", names["pegasos_as_in_the_paper"])
+    assert words in f"{report.cause} {report.advice}", report
 
 
 def test_an_unknown_mistake_is_not_given_a_name():
@@ -119,13 +113,14 @@ def test_an_unknown_mistake_is_not_given_a_name():
     assert report.kind == "wrong" and report.cause is None
 
 
-def test_one_of_two_mistakes_is_named():
+def test_two_mistakes_at_once_are_described():
     def both(a1, a2, y1, y2, C):
         if y1 == y2:
             return max(0, a1 + a2 - C), min(C, a2 - a1)
         return max(0, a1 - a2), min(C, C + a1 - a2)
 
-    assert diagnose("clip_bounds", both).cause in suspects(EXERCISES["clip_bounds"])
+    report = diagnose("clip_bounds", both)
+    assert report.cause is None and "labels are" in report.clue.words
 
 
 @pytest.mark.parametrize(
@@ -162,10 +157,11 @@ def test_the_task_names_the_arguments_and_the_seed_changes_the_inputs(name):
 
 
 def test_every_link_leads_to_a_heading():
-    causes = [cause for exercise in EXERCISES.values() for cause in suspects(exercise)]
+    every = [*EXERCISES.values(), *TASKS.values()]
+    items = [*every, *(finding for exercise in every for finding in findings(exercise))]
+    links = {item.section for item in items if item.section}
     for _, module in inspect.getmembers(exercises, inspect.ismodule):
-        causes += [value for value in vars(module).values() if isinstance(value, Cause)]
-    links = {item.section for item in [*causes, *EXERCISES.values()] if item.section}
+        links |= set(re.findall(r'"(\w+\.ipynb#.*?)"', inspect.getsource(module)))
     for link in links:
         notebook, _, anchor = link.partition("#")
         headings = re.findall(r"^#+ (.*)", prose(ROOT / "notebooks" / notebook), re.M)

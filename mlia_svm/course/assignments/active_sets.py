@@ -1,6 +1,6 @@
 """The tasks of assignment 3: a selection rule that sees the walls, and the path in C."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -17,19 +17,18 @@ from mlia_svm.course.assignments.inputs import (
     points,
     steps_of,
 )
-from mlia_svm.course.assignments.symptoms import (
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise
+from mlia_svm.course.symptoms import (
+    Diagnosis,
     Symptom,
-    by_symptom,
     right_after,
     right_if,
 )
-from mlia_svm.course.exercise import Case, Exercise
 from mlia_svm.smo import (
-    best_ceiling,
     curvature,
     errors,
     highest_floor,
-    lowest_ceiling,
+    peak_gain,
     sets_ceiling,
     sets_floor,
     take_step,
@@ -40,7 +39,12 @@ def partner_cases(twins: bool, rng: Rng) -> Iterator[Case]:
     for n in [3] * 6 + [4] * 14 + [8] * 30 + [16] * 20:
         y, C = labels(rng, n), one_of(rng, 0.5, 1, 2)
         X, alpha = points(rng, y), multipliers(rng, y, C)
-        K = gram(rng, X[np.arange(n) // 2] if twins else X)
+        X = (
+            X[np.arange(n) // 2]
+            if twins
+            else X * (1 if n < 8 else one_of(rng, 0.25, 1))
+        )
+        K = gram(rng, X)
         edge = -errors(K, y, alpha, 0)
         i = highest_floor(edge, sets_floor(y, alpha, C))
         if edge[sets_ceiling(y, alpha, C)].min() < edge[i] - 0.01:
@@ -64,41 +68,41 @@ def judge_partner(case: Case, answer: float) -> str | None:
     )
 
 
-def ceilings(case: Case) -> Array:
-    return sets_ceiling(case["y"], case["alpha"], case["C"])
+def can_partner(case: Case) -> Array:
+    below = case["edge"] < case["edge"][case["i"]]
+    return below & sets_ceiling(case["y"], case["alpha"], case["C"])
 
 
-def is_second_order(case: Case, answer: float) -> bool:
-    K, edge, i = case["K"], case["edge"], case["i"]
-    eta = curvature(K[i, i], K[i], K.diagonal())
-    return answer == best_ceiling(edge[i], edge, ceilings(case), eta)
+def ranks_by(merit: Callable[[Case, Array, Array], Array]) -> Symptom:
+    """The partner is a ceiling below i with the highest `merit(case, conflict, eta)`."""
+
+    def symptom(case: Case, j: float) -> bool:
+        K, edge, i = case["K"], case["edge"], case["i"]
+        eta = np.maximum(curvature(K[i, i], K[i], K.diagonal()), 1e-12)
+        merits = np.where(can_partner(case), merit(case, edge[i] - edge, eta), -np.inf)
+        return j in np.flatnonzero(np.isclose(merits, merits.max()))
+
+    return symptom
 
 
-def ignores_room_of_i(case: Case, answer: float) -> bool:
-    """The answer would be right if the wall ahead of point i were far away."""
-    K, y, C, alpha, edge, i = case.values()
-    eta = np.maximum(curvature(K[i, i], K[i], K.diagonal()), 1e-12)
-    t = np.clip((edge[i] - edge) / eta, 0, abs(alpha - C * (y < 0)))
-    return answer == np.argmax(t * (edge[i] - edge - eta * t / 2))
+def gain_to_own_wall(case: Case, conflict: Array, eta: Array) -> Array:
+    """The gain, if the wall ahead of point i were far away."""
+    t = np.clip(conflict / eta, 0, abs(case["alpha"] - case["C"] * (case["y"] < 0)))
+    return t * (conflict - eta * t / 2)
 
 
 PARTNER_SYMPTOMS = {
-    "you rank by the peak gain. A wall may stop the step before the peak.": (
-        is_second_order
+    Cause("you rank by the peak gain. A wall may stop the step before the peak."): (
+        ranks_by(lambda case, conflict, eta: peak_gain(conflict, eta))
     ),
-    "you take the lowest ceiling, whatever its curvature and its room.": (
-        lambda case, j: j == lowest_ceiling(case["edge"], ceilings(case))
+    Cause("you take the lowest ceiling, whatever its curvature and its room."): (
+        ranks_by(lambda case, conflict, eta: conflict)
     ),
-    "only the partner's wall ends your step. Point i can run out of room too.": (
-        ignores_room_of_i
+    Cause("only the partner's wall ends your step. Point i can run out of room too."): (
+        ranks_by(gain_to_own_wall)
     ),
-    "that point cannot move with i. A partner must be a ceiling below i.": (
-        lambda case, j: (
-            j
-            not in np.flatnonzero(
-                ceilings(case) & (case["edge"] < case["edge"][case["i"]])
-            )
-        )
+    Clue("that point cannot move with i. A partner must be a ceiling below i."): (
+        lambda case, j: j not in np.flatnonzero(can_partner(case))
     ),
 }
 
@@ -155,16 +159,18 @@ def ignores_bound(case: Case, answer: Any) -> bool:
 
 
 SET_SYMPTOMS = {
-    "the bound points are missing from the right-hand side.": ignores_bound,
-    "your b has the wrong sign.": right_after(
+    Cause("the bound points are missing from the right-hand side."): ignores_bound,
+    Cause("your b has the wrong sign."): right_after(
         judge_sets, lambda case, answer: (answer[0], -answer[1])
     ),
 }
 
 RATE_SYMPTOMS = {
-    "you solve for the values at C = 1. The 1 in `margin = 1` is a constant, so it "
-    "has no rate.": lambda case, answer: not judge_system(case, answer, 1, 1),
-    "the members are right, but a bound multiplier equals C, so it moves too.": (
+    Cause(
+        "you solve for the values at C = 1. The 1 in `margin = 1` is a constant, so it "
+        "has no rate."
+    ): lambda case, answer: not judge_system(case, answer, 1, 1),
+    Cause("the members are right, but a bound multiplier equals C, so it moves too."): (
         right_after(
             judge_rates,
             lambda case, answer: (
@@ -205,19 +211,21 @@ def path_case(K: Array, y: Array, C: float) -> Case | None:
     if not steady or len(now.free) < 2 or not len(now.bound):
         return None
     case = {"K": K, "y": y, "C": C, "alpha": now.alpha.copy(), "b": float(now.b)}
-    case["rates"] = (then.alpha - now.alpha) / change
+    rates = (then.alpha - now.alpha) / change
+    case["rates"] = np.where(abs(rates) < 1e-9, 0, rates)
     case["b_rate"] = float(then.b - now.b) / change
     return (
         case if slack(case, C).min() > 1e-3 and slack(case, 4 * C).min() < 0 else None
     )
 
 
-def slack(case: Case, new_C: float) -> Array:
+def slack(case: Case, new_C: float, wall_moves: bool = True) -> Array:
     """How far each of the four EVENTS is from happening, at a new C."""
     K, y, C, alpha, b, rates, b_rate = case.values()
     free, new = (alpha > 0) & (alpha < C), alpha + (new_C - C) * rates
     above_1 = y * errors(K, y, new, b + (new_C - C) * b_rate)
-    parts = new[free], new_C - new[free], above_1[alpha == 0], -above_1[alpha == C]
+    wall = new_C if wall_moves else C
+    parts = new[free], wall - new[free], above_1[alpha == 0], -above_1[alpha == C]
     return np.array([part.min(initial=np.inf) for part in parts])
 
 
@@ -226,6 +234,11 @@ def event_problems(rng: Rng) -> Iterator[tuple[Array, Array, float]]:
         order = rng.permutation(len(y))
         nudged = np.array(X)[order] + steps_of(rng, 1 / 16, -1 / 16, 1 / 16, len(y), 2)
         yield nudged @ nudged.T, one_of(rng, -1, 1) * np.array(y)[order], C
+    # A pair on each axis. The free pair does not change with C, so its rates are exactly 0.
+    cross = np.kron(
+        np.diag([one_of(rng, 1, 2, 3), one_of(rng, 0.5, 0.625)]), [[-1], [1]]
+    )
+    yield cross @ cross.T, np.array([-1.0, 1, -1, 1]), 1.0
     for n in [10, 14] * 4:
         signs = labels(rng, n)
         spread = points(rng, signs)
@@ -237,12 +250,12 @@ def event_cases(rng: Rng) -> list[Case]:
     return sorted(cases, key=lambda case: len(case["y"]))
 
 
-def judge_event(case: Case, new_C: float) -> str | None:
+def judge_event(case: Case, new_C: float, wall_moves: bool = True) -> str | None:
     if new_C <= case["C"]:
         return "The sets hold for a while yet, so the answer is above C."
-    for kind in np.flatnonzero(slack(case, new_C * (1 - 1e-6)) < 0):
+    for kind in np.flatnonzero(slack(case, new_C * (1 - 1e-6), wall_moves) < 0):
         return f"That is too late: by then {EVENTS[kind]}."
-    if slack(case, new_C * (1 + 1e-6)).min() > 0:
+    if slack(case, new_C * (1 + 1e-6), wall_moves).min() > 0:
         return "That is too early: the sets still hold a little beyond it."
     return None
 
@@ -251,27 +264,22 @@ def misses(kind: int, case: Case, new_C: float) -> bool:
     return new_C > case["C"] and slack(case, new_C * (1 - 1e-6))[kind] < 0
 
 
-EVENT_SYMPTOMS: dict[str, Symptom] = {
-    "you return the rise in C. Add C to it.": right_after(
+EVENT_SYMPTOMS: dict[Any, Symptom] = {
+    Cause("you return the rise in C. Add C to it."): right_after(
         judge_event, lambda case, rise: case["C"] + rise
     ),
-    "the upper wall moves too. A free multiplier gains on it at its rate less 1.": (
-        lambda case, new_C: (
-            np.isclose(case["alpha"] + (new_C - case["C"]) * case["rates"], case["C"])[
-                case["alpha"] < case["C"]
-            ].any()
-            and new_C > case["C"]
-        )
-    ),
-    "b moves too, so b_rate is part of each margin's rate.": right_if(
+    Cause(
+        "the upper wall moves too. A free multiplier gains on it at its rate less 1."
+    ): (lambda case, new_C: not judge_event(case, new_C, wall_moves=False)),
+    Cause("b moves too, so b_rate is part of each margin's rate."): right_if(
         judge_event, b_rate=lambda case: 0
     ),
-    "the margins of the zero points are left out, or their rates are wrong.": partial(
-        misses, 2
-    ),
-    "the margins of the bound points are left out, or their rates are wrong.": partial(
-        misses, 3
-    ),
+    Clue(
+        "in every wrong answer, the margins of the zero points are overlooked."
+    ): partial(misses, 2),
+    Clue(
+        "in every wrong answer, the margins of the bound points are overlooked."
+    ): partial(misses, 3),
 }
 
 TASKS = [
@@ -284,7 +292,7 @@ TASKS = [
             partial(partner_cases, twins),
             lambda case: (),
             judge_partner,
-            by_symptom(partial(partner_cases, twins), judge_partner, PARTNER_SYMPTOMS),
+            Diagnosis(partial(partner_cases, twins), judge_partner, PARTNER_SYMPTOMS),
             seconds=1,
         )
         for name, twins in [("best_partner", False), ("best_partner, duplicates", True)]
@@ -297,7 +305,7 @@ TASKS = [
         set_cases,
         lambda case: [case["y"].shape, ()],
         judge_sets,
-        by_symptom(set_cases, judge_sets, SET_SYMPTOMS),
+        Diagnosis(set_cases, judge_sets, SET_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -308,8 +316,9 @@ TASKS = [
         rate_cases,
         lambda case: [case["y"].shape, ()],
         judge_rates,
-        by_symptom(rate_cases, judge_rates, RATE_SYMPTOMS),
+        Diagnosis(rate_cases, judge_rates, RATE_SYMPTOMS),
         seconds=1,
+        advice="check solve_sets, which has the same matrix.",
     ),
     Exercise(
         "next_event",
@@ -319,7 +328,7 @@ TASKS = [
         event_cases,
         lambda case: (),
         judge_event,
-        by_symptom(event_cases, judge_event, EVENT_SYMPTOMS),
+        Diagnosis(event_cases, judge_event, EVENT_SYMPTOMS),
         seconds=1,
     ),
 ]

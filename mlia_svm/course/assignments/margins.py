@@ -16,8 +16,8 @@ from mlia_svm.course.assignments.inputs import (
     points,
     steps_of,
 )
-from mlia_svm.course.assignments.symptoms import by_symptom, right_after, right_if
-from mlia_svm.course.exercise import Case, Exercise
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise
+from mlia_svm.course.symptoms import Diagnosis, right_after, right_if
 
 SIZES = [2] * 4 + [3] * 6 + [5] * 10 + [12] * 10
 
@@ -52,17 +52,20 @@ def judge_street(case: Case, answer: Any) -> str | None:
 
 
 STREET_SYMPTOMS = {
-    "your b has the wrong sign. The score is w . x + b.": right_after(
+    Cause("your b has the wrong sign. The score is w . x + b."): right_after(
         judge_street, lambda case, answer: (answer[0], -answer[1])
     ),
-    "the line is in the right place, but w and b need rescaling. From one edge to "
-    "the other the score rises by 2.": lambda case, answer: np.isclose(
-        *nearest_margins(case, answer)
+    Clue(
+        "the line is in the right place, but w and b need rescaling.",
+        "see that from one edge to the other the score rises by 2.",
+    ): lambda case, answer: (
+        min(m := nearest_margins(case, answer)) > 0 and np.isclose(*m)
     ),
-    "w is right, but the line is not midway between the nearest points of the two "
-    "classes. Was b found before w was rescaled, or from the class means?": (
-        lambda case, answer: np.isclose(sum(nearest_margins(case, answer)), 2)
-    ),
+    Clue(
+        "w has the right length, but the line is not midway between the nearest points of "
+        "the two classes.",
+        "see which points b is found from, and with which w.",
+    ): (lambda case, answer: np.isclose(sum(nearest_margins(case, answer)), 2)),
 }
 
 
@@ -90,10 +93,10 @@ def judge_distance(case: Case, answer: float) -> str | None:
 
 
 DISTANCE_SYMPTOMS = {
-    "you return the square of the distance.": right_after(
-        judge_distance, lambda case, answer: abs(answer) ** 0.5
+    Cause("you return the square of the distance."): right_after(
+        judge_distance, lambda case, answer: max(answer, 0) ** 0.5
     ),
-    "you add the two means. Their difference needs the labels.": right_if(
+    Cause("you add the two means. Their difference needs the labels."): right_if(
         judge_distance, y=lambda case: abs(case["y"])
     ),
 }
@@ -131,18 +134,21 @@ def judge_shares(case: Case, answer: Array) -> str | None:
 
 
 SHARE_SYMPTOMS = {
-    "these are the shares of the plain hinge.": lambda case, answer: np.allclose(
+    Cause("these are the shares of the plain hinge."): lambda case, answer: np.allclose(
         answer, gap_shares(*case.values())
     ),
-    "the term that is new in the dual is missing, or has the wrong size or sign.": (
+    Cause(
+        "the term that is new in the dual is missing, or has the wrong size or sign."
+    ): (
         lambda case, answer: any(
             not judge_shares(case, answer + k * case["alpha"] ** 2 / case["C"])
             for k in (-0.75, -0.25, 0.25, 0.5)
         )
     ),
-    "only margins above 1 go wrong. There the hinge is 0, but 1 - m is not.": (
-        lambda case, answer: np.all(case["m"][wrong_shares(case, answer)] > 1)
-    ),
+    Clue(
+        "only margins above 1 go wrong.",
+        "work one out. There the hinge is 0, but 1 - m is not.",
+    ): (lambda case, answer: np.all(case["m"][wrong_shares(case, answer)] > 1)),
 }
 
 
@@ -166,11 +172,15 @@ def judge_gram(case: Case, answer: Array) -> str | None:
 
 
 GRAM_SYMPTOMS = {
-    "you add the same number to every entry, which changes nothing (exercise 4.3). "
-    "Which entries of K multiply the square of one multiplier?": lambda case, answer: (
+    Cause(
+        "you add the same number to every entry, which changes nothing (exercise 4.3). "
+        "Which entries of K multiply the square of one multiplier?"
+    ): lambda case, answer: (
         np.ptp(answer - case["K"]) < 1e-12 < abs(answer - case["K"]).max()
     ),
-    "the change is out by a factor of 2. D already has 1/2 before its double sum.": (
+    Cause(
+        "the change is out by a factor of 2. D already has 1/2 before its double sum."
+    ): (
         lambda case, answer: any(
             not judge_gram(case | {"C": k * case["C"]}, answer) for k in (0.5, 2)
         )
@@ -201,18 +211,21 @@ def judge_bias(case: Case, b: float) -> str | None:
 
 def suits_plain_hinge(case: Case, b: float) -> bool:
     scores, y = case.values()
-    cost = [hinge(y * (scores + b + nudge)).sum() for nudge in (0, -1e-3, 1e-3)]
-    return cost[0] <= min(cost) + 1e-9
+    here, *kinks = (hinge(y * (scores + bias)).sum() for bias in (b, *(y - scores)))
+    return here <= min(kinks) + 1e-6
 
 
 BIAS_SYMPTOMS = {
-    "you charge every point (1 - m)^2. A margin above 1 costs nothing.": (
+    Cause("you charge every point (1 - m)^2. A margin above 1 costs nothing."): (
         lambda case, b: np.isclose(b, np.mean(case["y"] - case["scores"]))
     ),
-    "your b is best for the plain hinge, and not for its square.": suits_plain_hinge,
-    "your search does not reach far enough. Take its range from the scores.": (
-        lambda case, b: abs(case["scores"]).min() > abs(b) + 10
-    ),
+    Cause(
+        "your b is best for the plain hinge, and not for its square."
+    ): suits_plain_hinge,
+    Clue(
+        "it goes wrong only where the scores are far from your b.",
+        "see whether your search reaches far enough.",
+    ): (lambda case, b: abs(case["scores"]).min() > abs(b) + 10),
 }
 
 TASKS = [
@@ -224,7 +237,7 @@ TASKS = [
         street_cases,
         lambda case: [case["direction"].shape, ()],
         judge_street,
-        by_symptom(street_cases, judge_street, STREET_SYMPTOMS),
+        Diagnosis(street_cases, judge_street, STREET_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -235,7 +248,7 @@ TASKS = [
         mean_cases,
         lambda case: (),
         judge_distance,
-        by_symptom(mean_cases, judge_distance, DISTANCE_SYMPTOMS),
+        Diagnosis(mean_cases, judge_distance, DISTANCE_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -245,7 +258,7 @@ TASKS = [
         share_cases,
         lambda case: case["m"].shape,
         judge_shares,
-        by_symptom(share_cases, judge_shares, SHARE_SYMPTOMS),
+        Diagnosis(share_cases, judge_shares, SHARE_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -255,7 +268,7 @@ TASKS = [
         gram_cases,
         lambda case: case["K"].shape,
         judge_gram,
-        by_symptom(gram_cases, judge_gram, GRAM_SYMPTOMS),
+        Diagnosis(gram_cases, judge_gram, GRAM_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -266,6 +279,6 @@ TASKS = [
         bias_cases,
         lambda case: (),
         judge_bias,
-        by_symptom(bias_cases, judge_bias, BIAS_SYMPTOMS),
+        Diagnosis(bias_cases, judge_bias, BIAS_SYMPTOMS),
     ),
 ]

@@ -8,8 +8,8 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.course.assignments.inputs import Rng, gram, one_of, steps_of
-from mlia_svm.course.assignments.symptoms import by_symptom, right_after, right_if
-from mlia_svm.course.exercise import Case, Exercise
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise
+from mlia_svm.course.symptoms import Diagnosis, right_after, right_if
 
 
 def tube(residual: Array, eps: float) -> Array:
@@ -64,18 +64,20 @@ def with_loss_part(factor: float, case: Case, g: Array) -> Array:
     return bowl + factor * (g - bowl)
 
 
-NO_TUBE = "points inside the tube pull too. With a residual below eps, the pull is 0."
-BACKWARDS = (
+NO_TUBE = Cause(
+    "points inside the tube pull too. With a residual below eps, the pull is 0."
+)
+BACKWARDS = Cause(
     "the pull has the wrong sign. A target above the score must raise the score."
 )
 
 SUBGRADIENT_SYMPTOMS = {
     BACKWARDS: right_after(judge_subgradient, partial(with_loss_part, -1)),
     NO_TUBE: right_if(judge_subgradient, eps=lambda case: 0),
-    "the slope of lam/2 |w|^2 is missing.": right_if(
+    Cause("the slope of lam/2 |w|^2 is missing."): right_if(
         judge_subgradient, lam=lambda case: 0
     ),
-    "you add up the points' parts. F has their mean.": right_after(
+    Cause("you add up the points' parts. F has their mean."): right_after(
         judge_subgradient, lambda case, g: with_loss_part(1 / len(case["y"]), case, g)
     ),
 }
@@ -116,10 +118,10 @@ def judge_run(case: Case, W: Array) -> str | None:
 RUN_SYMPTOMS = {
     BACKWARDS: lambda case, W: not first_wrong_step(case, W, push=-1),
     NO_TUBE: right_if(judge_run, eps=lambda case: 0),
-    "w never shrinks. Every step multiplies it by 1 - 1/t, pull or no pull.": (
+    Cause("w never shrinks. Every step multiplies it by 1 - 1/t, pull or no pull."): (
         lambda case, W: not first_wrong_step(case, W, shrinks=False)
     ),
-    "your t is one too large. The first step has t = 1.": (
+    Cause("your t is one too large. The first step has t = 1."): (
         lambda case, W: not first_wrong_step(case, W, late=1)
     ),
 }
@@ -149,10 +151,12 @@ def judge_pulls(case: Case, pulls: Array, late: int = 0) -> str | None:
 
 PULL_SYMPTOMS = {
     NO_TUBE: right_if(judge_pulls, eps=lambda case: 0),
-    "you divide by lam * t. Before step t, only t - 1 steps have been taken.": (
+    Cause("you divide by lam * t. Before step t, only t - 1 steps have been taken."): (
         lambda case, pulls: not judge_pulls(case, pulls, late=1)
     ),
-    "lam is missing from your scores.": right_if(judge_pulls, lam=lambda case: 1),
+    Cause("lam is missing from your scores."): right_if(
+        judge_pulls, lam=lambda case: 1
+    ),
 }
 
 
@@ -184,24 +188,31 @@ def scaled_to_fit(case: Case, w: Array, a: Array) -> Array:
 
 
 FIT_SYMPTOMS = {
-    "your a is not a mean over whole passes. Visit each point once in a pass, and "
-    "divide its count by the number of passes.": lambda case, answer: (
+    Cause("a has the wrong sign."): right_after(
+        judge_fit, lambda case, answer: (answer[0], -answer[1])
+    ),
+    Clue(
+        "your a has the wrong size.",
+        "see that it is a mean over whole passes: each point's "
+        "total pull, divided by the number of passes.",
+    ): lambda case, answer: (
         abs(answer[1]).max() > 1 + 1e-9
         or not judge_fit(case, (answer[0], scaled_to_fit(case, *answer)))
     ),
-    "a has the wrong sign.": right_after(
-        judge_fit, lambda case, answer: (answer[0], -answer[1])
-    ),
-    "the run ends too soon. Go on until the gap itself is at most tol.": (
+    Clue(
+        "w and a agree, and the gap is not far above tol.",
+        "see whether the run ends too soon. Compare your own gap with this one.",
+    ): (
         lambda case, answer: (
             np.allclose(z_of(case, answer[1]), answer[0])
             and not judge_fit(case | {"tol": 30 * case["tol"]}, answer)
         )
     ),
-    "the z of your a is not your w. They agree if w is the last iterate, and a is the "
-    "mean of each point's pulls over all the passes.": lambda case, answer: (
-        not np.allclose(z_of(case, answer[1]), answer[0])
-    ),
+    Clue(
+        "the z of your a is not your w.",
+        "check tube_pegasos. The two agree if w is the last iterate, and a is the "
+        "mean of each point's pulls over all the passes.",
+    ): lambda case, answer: not np.allclose(z_of(case, answer[1]), answer[0]),
 }
 
 TASKS = [
@@ -212,7 +223,7 @@ TASKS = [
         subgradient_cases,
         lambda case: case["w"].shape,
         judge_subgradient,
-        by_symptom(subgradient_cases, judge_subgradient, SUBGRADIENT_SYMPTOMS),
+        Diagnosis(subgradient_cases, judge_subgradient, SUBGRADIENT_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -223,8 +234,9 @@ TASKS = [
         run_cases,
         lambda case: (len(case["rows"]) + 1, case["X"].shape[1]),
         judge_run,
-        by_symptom(run_cases, judge_run, RUN_SYMPTOMS),
+        Diagnosis(run_cases, judge_run, RUN_SYMPTOMS),
         seconds=1,
+        advice="check tube_subgradient, and then work that step out by hand.",
     ),
     Exercise(
         "kernel_pulls",
@@ -233,7 +245,7 @@ TASKS = [
         kernel_cases,
         lambda case: case["rows"].shape,
         judge_pulls,
-        by_symptom(kernel_cases, judge_pulls, PULL_SYMPTOMS),
+        Diagnosis(kernel_cases, judge_pulls, PULL_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -243,7 +255,8 @@ TASKS = [
         fit_cases,
         lambda case: [case["X"].shape[1:], case["y"].shape],
         judge_fit,
-        by_symptom(fit_cases, judge_fit, FIT_SYMPTOMS),
+        Diagnosis(fit_cases, judge_fit, FIT_SYMPTOMS),
         seconds=5,
+        advice="check tube_pegasos, and then compare your own F and B with these.",
     ),
 ]

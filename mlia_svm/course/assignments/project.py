@@ -9,9 +9,9 @@ from scipy.stats import binomtest
 
 from mlia_svm.core.checks import Array
 from mlia_svm.course.assignments.inputs import Rng, labels, one_of, steps_of
-from mlia_svm.course.assignments.symptoms import by_symptom, right_after, right_if
-from mlia_svm.course.exercise import Case, Exercise
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise
 from mlia_svm.course.report import WIDTH
+from mlia_svm.course.symptoms import Diagnosis, right_after, right_if
 from mlia_svm.datasets import load_spam, split
 
 # For each price of a lost ham, the most that 1,000 messages may cost.
@@ -43,12 +43,13 @@ def judge_folds(case: Case, folds: Array) -> str | None:
 
 
 FOLD_SYMPTOMS = {
-    "you deal out rows. Deal out whole groups.": right_if(
+    Cause("you deal out rows. Deal out whole groups."): right_if(
         judge_folds, groups=lambda case: np.arange(len(case["groups"]))
     ),
-    "you deal out the groups without looking at how full each fold is.": (
-        lambda case, folds: "folds hold" in str(judge_folds(case, folds))
-    ),
+    Clue(
+        "the groups stay whole, and only the sizes are wrong.",
+        "see whether you look at how full each fold is.",
+    ): (lambda case, folds: "folds hold" in str(judge_folds(case, folds))),
 }
 
 
@@ -66,24 +67,26 @@ def threshold_cases(rng: Rng) -> Iterator[Case]:
 def judge_threshold(case: Case, threshold: float) -> str | None:
     scores, y, price = case.values()
     cost = cost_of(scores > threshold, y, price)
-    # The scores are multiples of 1/2, so this grid has a point between any two.
-    lowest = min(cost_of(scores > cut, y, price) for cut in np.arange(-3.25, 3.5, 0.5))
+    lowest = min(cost_of(scores > cut, y, price) for cut in [-np.inf, *scores])
     if cost <= lowest:
         return None
     return f"That threshold costs {cost:g}. Another costs {lowest:g}."
 
 
 THRESHOLD_SYMPTOMS = {
-    "you flag a score that equals the threshold. Only higher scores are flagged.": (
-        right_after(judge_threshold, lambda case, threshold: threshold - 1e-6)
-    ),
-    "you count mistakes. A lost ham costs `price`.": right_if(
+    Cause(
+        "you flag a score that equals the threshold. Only higher scores are flagged."
+    ): (right_after(judge_threshold, lambda case, threshold: threshold - 1e-6)),
+    Cause("you count mistakes. A lost ham costs `price`."): right_if(
         judge_threshold, price=lambda case: 1
     ),
-    "the price is on the wrong mistake. It is for ham, y = -1, that is flagged.": (
-        right_if(judge_threshold, price=lambda case: 1 / case["price"])
-    ),
-    "you never try a threshold beyond the scores, which flags all or none.": (
+    Cause(
+        "the price is on the wrong mistake. It is for ham, y = -1, that is flagged."
+    ): (right_if(judge_threshold, price=lambda case: 1 / case["price"])),
+    Clue(
+        "it goes wrong only where it is cheapest to flag all or none.",
+        "see whether you try a threshold beyond the scores.",
+    ): (
         lambda case, _: any(not judge_threshold(case, cut) for cut in (-np.inf, np.inf))
     ),
 }
@@ -111,10 +114,11 @@ def judge_p(case: Case, p: float, alternative: str = "two-sided") -> str | None:
 
 
 P_SYMPTOMS = {
-    "a chance cannot pass 1. With an even split, the two tails overlap.": (
-        lambda case, p: p > 1
-    ),
-    "you count one tail. The split could be as uneven the other way.": (
+    Clue(
+        "every wrong answer is above 1, and a chance cannot pass 1.",
+        "try an even split, where the two tails overlap.",
+    ): (lambda case, p: p > 1),
+    Cause("you count one tail. The split could be as uneven the other way."): (
         lambda case, p: not (judge_p(case, p, "less") and judge_p(case, p, "greater"))
     ),
 }
@@ -162,7 +166,7 @@ TASKS = [
         fold_cases,
         lambda case: case["groups"].shape,
         judge_folds,
-        by_symptom(fold_cases, judge_folds, FOLD_SYMPTOMS),
+        Diagnosis(fold_cases, judge_folds, FOLD_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -173,7 +177,7 @@ TASKS = [
         threshold_cases,
         lambda case: (),
         judge_threshold,
-        by_symptom(threshold_cases, judge_threshold, THRESHOLD_SYMPTOMS),
+        Diagnosis(threshold_cases, judge_threshold, THRESHOLD_SYMPTOMS),
         seconds=1,
     ),
     Exercise(
@@ -184,7 +188,7 @@ TASKS = [
         comparison_cases,
         lambda case: (),
         judge_p,
-        by_symptom(comparison_cases, judge_p, P_SYMPTOMS),
+        Diagnosis(comparison_cases, judge_p, P_SYMPTOMS),
         seconds=1,
     ),
     *(

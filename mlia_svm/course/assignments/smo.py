@@ -1,8 +1,9 @@
 """The tasks of assignment 2: SMO in which each point has its own C."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,9 @@ from mlia_svm.course.assignments.inputs import (
     points,
     steps_of,
 )
-from mlia_svm.course.assignments.symptoms import by_symptom, right_after, right_if
-from mlia_svm.course.exercise import Case, Exercise
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise
+from mlia_svm.course.exercises.pair import describe_ends, segment_fault
+from mlia_svm.course.symptoms import Diagnosis, Judge, Symptom, right_after, right_if
 from mlia_svm.smo import curvature, errors
 
 ROUNDING = 1e-9  # a multiplier this near to a wall counts as at it
@@ -47,9 +49,11 @@ def worst_violation(K: Array, y: Array, C: Any, alpha: Array, b: float) -> float
 
 
 def bound_cases(rng: Rng) -> Iterator[Case]:
-    for _, y1, y2 in product(range(20), (1, -1), (1, -1)):
+    for k, y1, y2 in product(range(30), (1, -1), (1, -1)):
         C1, C2 = rng.choice([1.0, 2.0, 3.0], 2, replace=False).tolist()
-        alpha1, alpha2 = (float(steps_of(rng, 0.25, 0, C)) for C in (C1, C2))
+        # At first the pair would fit either box, so that a mix-up of the two can be named.
+        tops = [min(C1, C2)] * 2 if k < 10 else [C1, C2]
+        alpha1, alpha2 = (float(steps_of(rng, 0.25, 0, top)) for top in tops)
         yield {
             "alpha1": alpha1,
             "alpha2": alpha2,
@@ -61,40 +65,35 @@ def bound_cases(rng: Rng) -> Iterator[Case]:
 
 
 def judge_bounds(case: Case, answer: tuple[float, float]) -> str | None:
-    alpha1, alpha2, y1, y2, C1, C2 = case.values()
+    return segment_fault(answer, **case)
 
-    def partner(new2: float) -> float:
-        return alpha1 + y1 * y2 * (alpha2 - new2)
 
-    def allowed(new2: float) -> bool:
-        return min(new2, C2 - new2, partner(new2), C1 - partner(new2)) >= -ROUNDING
+def in_box_of(C1: str, C2: str) -> Symptom:
+    """The answer would be right with the arguments of these names as C1 and C2."""
 
-    for name, end, outwards in zip("LH", answer, (-1e-6, 1e-6), strict=True):
-        if not allowed(end):
-            return (
-                f"At {name} the pair would be ({partner(end):z.6g}, {end:z.6g}), "
-                "which is outside its box."
-            )
-        if allowed(end + outwards):
-            return f"The pair can go beyond your {name} and stay in its box."
-    return None
+    def symptom(case: Case, answer: tuple[float, float]) -> bool | None:
+        if max(case["alpha1"], case["alpha2"]) > min(case["C1"], case["C2"]):
+            return None
+        return not judge_bounds(case | {"C1": case[C1], "C2": case[C2]}, answer)
+
+    return symptom
 
 
 BOUND_SYMPTOMS = {
-    "C1 and C2 have changed places. The limit that comes from point 1's wall has C1.": (
-        right_if(judge_bounds, C1=lambda case: case["C2"], C2=lambda case: case["C1"])
+    Cause(
+        "C1 and C2 have changed places. The limit that comes from point 1's wall has C1."
+    ): in_box_of("C2", "C1"),
+    Cause("you use one C, C1, for both points. The box is C2 high."): in_box_of(
+        "C1", "C1"
     ),
-    "you use one C for both points. The box is now C1 wide and C2 high.": (
-        lambda case, answer: any(
-            not judge_bounds(case | {"C1": C, "C2": C}, answer)
-            for C in (case["C1"], case["C2"])
-        )
+    Cause("you use one C, C2, for both points. The box is C1 wide."): in_box_of(
+        "C2", "C2"
     ),
-    "the two kinds of labels are mixed up. Equal labels keep the pair's sum fixed, "
-    "and different labels its difference.": right_if(
-        judge_bounds, y1=lambda case: -case["y1"]
-    ),
-    "you return H first. The order is L, H.": right_after(
+    Cause(
+        "the two kinds of labels are mixed up. Equal labels keep the pair's sum fixed, "
+        "and different labels its difference."
+    ): right_if(judge_bounds, y1=lambda case: -case["y1"]),
+    Cause("you return H first. The order is L, H."): right_after(
         judge_bounds, lambda case, answer: answer[::-1]
     ),
 }
@@ -127,13 +126,15 @@ def step_cases(kind: str, rng: Rng) -> Iterator[Case]:
         yield case
 
 
-def judge_step(case: Case, new: Array) -> str | None:
+def judge_step(case: Case, new: Array, tilt: float = 0) -> str | None:
+    """`tilt` is added to the slope of D, to judge a step that had the slope wrong."""
     y, C, pair = case["y"], case["C"], [case["i"], case["j"]]
     if not np.allclose(np.delete(new, pair), np.delete(case["alpha"], pair)):
         return "A multiplier outside the pair has changed."
     if fault := infeasibility(y, C, new):
         return fault
     direction, slope, _ = line_of(case, new)
+    slope += tilt
     further = new + 1e-6 * np.sign(slope) * direction
     if abs(slope) > 1e-6 and not infeasibility(y, C, further):
         return (
@@ -142,38 +143,58 @@ def judge_step(case: Case, new: Array) -> str | None:
     return None
 
 
-def went_downhill(case: Case, new: Array) -> bool:
-    """Or tried to: from a wall, such a step is clipped to nothing."""
-    direction, slope, eta = line_of(case, case["alpha"])
-    stayed = eta > ROUNDING and np.array_equal(new, case["alpha"])
-    return stayed or slope * (direction @ (new - case["alpha"])) < -ROUNDING
+def goes_downhill(case: Case, new: Array) -> bool | None:
+    """It is the best step for the opposite slope."""
+    _, slope, eta = line_of(case, case["alpha"])
+    return not judge_step(case, new, tilt=-2 * slope) if eta > ROUNDING else None
 
 
-def with_pair_price(case: Case, price: float) -> Array:
-    C = case["C"].copy()
-    C[[case["i"], case["j"]]] = price
-    return C
+def has_one_price(case: Case, new: Array) -> bool | None:
+    pair = [case["i"], case["j"]]
+    if case["alpha"][pair].max() > case["C"][pair].min():
+        return None  # in the smaller box, the step would have no feasible start
+    prices = (
+        np.where(np.isin(range(len(new)), pair), C, case["C"]) for C in case["C"][pair]
+    )
+    return any(not judge_step(case | {"C": C}, new) for C in prices)
+
+
+def stays(case: Case, new: Array) -> bool:
+    return np.array_equal(new, case["alpha"])
 
 
 STEP_SYMPTOMS = {
-    "the step aims downhill. Check the order of E1 and E2, and the factor y2.": (
-        went_downhill
-    ),
-    "point 1 does not make up for point 2. Its change depends on y1 * y2, and on the "
-    "change in point 2 after clipping.": lambda case, new: abs(new @ case["y"]) > 1e-7,
-    "you use one C for both points. Each has its own wall.": lambda case, new: any(
-        not judge_step(case | {"C": with_pair_price(case, C)}, new) for C in case["C"]
-    ),
-    "you skip a pair with eta = 0. D is then a straight line, so go to its higher end.": (
-        lambda case, new: (
-            line_of(case, new)[2] < ROUNDING and np.array_equal(new, case["alpha"])
-        )
-    ),
+    Cause("the step aims downhill. Check the order of E1 and E2."): goes_downhill,
+    Cause("you use one C for both points. Each has its own wall."): has_one_price,
+    Cause(
+        "you skip a pair with eta = 0. D is then a straight line, so go to its higher end."
+    ): lambda case, new: stays(case, new) if line_of(case, new)[2] < ROUNDING else None,
+    Clue(
+        "point 1 does not make up for point 2.",
+        "look at its change, which depends on y1 * y2 and on the change in point 2 after clipping.",
+    ): lambda case, new: abs(new @ case["y"]) > 1e-7,
+    Clue("the pair does not move."): stays,
 }
 
 
+def with_one_price(judge: Judge) -> dict[Any, Symptom]:
+    def using(choose: Callable[[Array], float]) -> Symptom:
+        return right_if(
+            judge, C=lambda case: np.full_like(case["C"], choose(case["C"]))
+        )
+
+    rules: dict[str, Callable[[Array], Any]] = {
+        "first": itemgetter(0),
+        "largest": max,
+        "smallest": min,
+        "mean": np.mean,
+    }
+    words = "you use one C for all the points, the {}. Point k is bound at C[k]."
+    return {Cause(words.format(name)): using(rule) for name, rule in rules.items()}
+
+
 def bias_cases(rng: Rng) -> Iterator[Case]:
-    for n in [2] * 6 + [3] * 12 + [6] * 22:
+    for n in [2] * 10 + [3] * 30 + [4] * 40 + [6] * 30:
         y = labels(rng, n)
         C = point_prices(rng, y)
         K = gram(rng, points(rng, y))
@@ -190,22 +211,20 @@ def judge_bias(case: Case, b: float) -> str | None:
     return f"The largest KKT violation is {here:.6g} there, and less at a {way} b."
 
 
-def is_mean_of_free(case: Case, b: float) -> bool:
+def is_mean_of_free(case: Case, b: float) -> bool | None:
     K, y, C, alpha = case.values()
     free = (alpha > 0) & (alpha < C)
-    return bool(free.any()) and abs(errors(K, y, alpha, b)[free].mean()) < ROUNDING
+    return abs(errors(K, y, alpha, b)[free].mean()) < ROUNDING if free.any() else None
 
 
 BIAS_SYMPTOMS = {
-    "your b has the wrong sign. An edge bias is b - E.": right_after(
+    Cause("your b has the wrong sign. An edge bias is b - E."): right_after(
         judge_bias, lambda case, b: -b
     ),
-    "you test every point against the same C. Point k is bound at C[k].": (
-        lambda case, b: any(not judge_bias(case | {"C": C}, b) for C in case["C"])
-    ),
-    "you listen to the free points only. Those at a wall are floors or ceilings too.": (
-        is_mean_of_free
-    ),
+    **with_one_price(judge_bias),
+    Cause(
+        "you listen to the free points only. Those at a wall are floors or ceilings too."
+    ): (is_mean_of_free),
 }
 
 
@@ -245,16 +264,18 @@ def some_bias_would_do(case: Case, answer: tuple[Array, float]) -> bool:
     return any(not judge_solver(case, (alpha, b)) for b in np.unique(between))
 
 
-SOLVER_SYMPTOMS = {
-    "the multipliers are good, but b is not. Take the final bias from all the points.": (
-        some_bias_would_do
-    ),
-    "you solve the problem with one C for all the points.": lambda case, answer: any(
-        not judge_solver(case | {"C": np.full_like(case["C"], C)}, answer)
-        for C in np.unique(case["C"])
-    ),
-    "the loop ends while some pair can still gain. Stop by the floors and ceilings, "
-    "and not after a fixed number of sweeps or a quiet one.": lambda case, answer: (
+SOLVER_SYMPTOMS: dict[Any, Symptom] = {
+    **with_one_price(judge_solver),
+    Clue(
+        "the multipliers are good, but b is not.",
+        "check fairest_bias, and see that you return its b.",
+        "07_bias.ipynb#Floors-and-ceilings",
+    ): (some_bias_would_do),
+    Clue(
+        "it returns while some pair can still gain.",
+        "check pair_step. If that passes, look at "
+        "your stopping test: a fixed number of sweeps, or a quiet one, proves nothing.",
+    ): lambda case, answer: (
         not infeasibility(case["y"], case["C"], answer[0])
         and not some_bias_would_do(case, answer)
     ),
@@ -269,7 +290,7 @@ TASKS = [
         bound_cases,
         lambda case: [(), ()],
         judge_bounds,
-        by_symptom(bound_cases, judge_bounds, BOUND_SYMPTOMS),
+        Diagnosis(bound_cases, judge_bounds, BOUND_SYMPTOMS, describe_ends),
         seconds=1,
     ),
     *(
@@ -281,8 +302,9 @@ TASKS = [
             partial(step_cases, kind),
             lambda case: case["y"].shape,
             judge_step,
-            by_symptom(partial(step_cases, kind), judge_step, STEP_SYMPTOMS),
+            Diagnosis(partial(step_cases, kind), judge_step, STEP_SYMPTOMS),
             seconds=1,
+            advice="check pair_bounds, and then work this step out by hand.",
         )
         for kind, words, section in [
             ("peak", "to the peak", "05_two_variables.ipynb#The-top-of-the-parabola"),
@@ -298,7 +320,7 @@ TASKS = [
         bias_cases,
         lambda case: (),
         judge_bias,
-        by_symptom(bias_cases, judge_bias, BIAS_SYMPTOMS),
+        Diagnosis(bias_cases, judge_bias, BIAS_SYMPTOMS),
         seconds=1,
     ),
     *(
@@ -310,8 +332,9 @@ TASKS = [
             cases,
             lambda case: [case["y"].shape, ()],
             judge_solver,
-            by_symptom(cases, judge_solver, SOLVER_SYMPTOMS),
+            Diagnosis(cases, judge_solver, SOLVER_SYMPTOMS),
             seconds=5,
+            advice="check pair_step and fairest_bias, and then your loop.",
         )
         for name, cases in [
             ("weighted_smo", solver_cases),

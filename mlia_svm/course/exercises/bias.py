@@ -8,11 +8,19 @@ from mlia_svm.course.exercises.inputs import SIGNS, Draw, grid, growing, pick
 from mlia_svm.course.lookalikes import formula, same
 
 AFTER_A_STEP = "07_bias.ipynb#The-bias-after-a-step:-b1-and-b2"
+FLOORS = "07_bias.ipynb#Floors-and-ceilings"
 LOST_B1 = Cause(
     "b1 never reaches b. When point 1 is free, look for an assignment to the wrong name.",
     4,
     AFTER_A_STEP,
 )
+OVERWRITTEN_B1 = Cause(
+    "when only point 1 is free, you take the midpoint and b1 is lost. Is there an `if` "
+    "where `elif` belongs?",
+    4,
+    AFTER_A_STEP,
+)
+ALWAYS_MIDPOINT = Cause("you always take the midpoint, but a free point fixes b.")
 MIDPOINT_BIAS = Cause(
     "the multipliers are right, but b suits only some of the points. With no free "
     "multiplier, the midpoint of b1 and b2 can be wrong for the others. Take the last b "
@@ -30,9 +38,9 @@ CHANGES = {"y1": SIGNS, "y2": SIGNS, "delta1": (1.0, -0.5), "delta2": (1.0, -0.5
 
 def biases_of_a_pair(draw: Draw) -> Case:
     C = draw.price()
-    new1, new2 = (draw.one_of(0.0, C, C / 2, C / 4) for _ in range(2))
+    new1, new2 = (C * draw.one_of(0, 0, 1, 1, 1 / 2, 1 / 16, 15 / 16) for _ in range(2))
     b1 = draw.number()
-    b2 = b1 if 0 < new1 < C and 0 < new2 < C else b1 + draw.one_of(1, -1, 3)
+    b2 = b1 if 0 < new1 < C and 0 < new2 < C else b1 + draw.positive(1, -1, 3, 0.5)
     return {"b1": b1, "b2": b2, "new_alpha1": new1, "new_alpha2": new2, "C": C}
 
 
@@ -101,15 +109,15 @@ EXERCISES = [
         "choose_bias",
         "choose_bias(b1, b2, new_alpha1, new_alpha2, C) returns the bias after the step.",
         AFTER_A_STEP,
-        growing(biases_of_a_pair),
+        growing(biases_of_a_pair, repeat=6),
         smo.choose_bias,
         {
-            LOST_B1: lambda b1, b2, new1, new2, C: smo.choose_bias(b1, b2, 0, new2, C),
-            Cause("you always take the midpoint, but a free point fixes b."): (
-                lambda b1, b2, new1, new2, C: (b1 + b2) / 2
+            OVERWRITTEN_B1: lambda b1, b2, new1, new2, C: smo.choose_bias(
+                b1, b2, 0, new2, C
             ),
+            ALWAYS_MIDPOINT: lambda b1, b2, new1, new2, C: (b1 + b2) / 2,
             Cause(
-                "a multiplier at 0 or at C is not free. Both tests must be strict."
+                "you always take b1. A multiplier at 0 or at C is not free, and fixes no b."
             ): (lambda b1, b2, new1, new2, C: b1),
         },
         judge_choice,
@@ -118,8 +126,8 @@ EXERCISES = [
         "bias_interval",
         "bias_interval(b_i, y, alpha, C) takes every point's edge bias. It returns the "
         "highest floor and the lowest ceiling.",
-        "07_bias.ipynb#Floors-and-ceilings",
-        growing(edge_biases),
+        FLOORS,
+        growing(edge_biases, repeat=8),
         smo.bias_interval,
         {
             Cause("floors and ceilings are swapped."): lambda b_i, y, alpha, C: (
@@ -142,7 +150,7 @@ EXERCISES = [
         "final_bias(b_i, y, alpha, C) takes every point's edge bias. It returns a bias "
         "with the smallest worst KKT violation.",
         "07_bias.ipynb#With-no-free-multiplier",
-        growing(edge_biases),
+        growing(edge_biases, repeat=8),
         smo.final_bias,
         {
             Cause(

@@ -156,7 +156,10 @@ EXERCISES = [
         growing(
             lambda draw: (
                 two_sets(draw)
-                | {"coef0": draw.one_of(1.0, 0.0, 2.0), "degree": draw.one_of(2, 3)}
+                | {
+                    "coef0": draw.positive(1.0, 0.0, 2.0),
+                    "degree": draw.one_of(2, 3, 1, 4),
+                }
             )
         ),
         lambda A, B, gamma, coef0, degree: Polynomial(degree, gamma, coef0)(A, B),

@@ -5,7 +5,7 @@ import numpy as np
 from mlia_svm import smo
 from mlia_svm.core import kkt_violation
 from mlia_svm.core.checks import Array
-from mlia_svm.course.exercise import Case, Cause
+from mlia_svm.course.exercise import Case, Cause, try_next
 from mlia_svm.course.exercises.inputs import Draw, growing, pick
 from mlia_svm.course.lookalikes import formula, same
 from mlia_svm.course.plain_incas import PlainINCAS
@@ -23,8 +23,10 @@ def a_guess(draw: Draw) -> Case:
 
 def rates(draw: Draw) -> Case | None:
     state, rate = draw.state(), draw.numbers(draw.n)
-    both_ways = rate.min() < 0 < rate.max()
-    return pick(state | {"rate": rate}, "alpha rate C") if both_ways else None
+    if draw.n > 3:  # mostly inside the box, or the answer would nearly always be 0
+        state["alpha"] = state["C"] * draw.rng.integers(1, 17, draw.n) / 16
+    usable = rate.any() if draw.n > 5 else rate.min() < 0 < rate.max()
+    return pick(state | {"rate": rate}, "alpha rate C") if usable else None
 
 
 def mid_run(draw: Draw) -> Case | None:
@@ -39,7 +41,12 @@ def mid_run(draw: Draw) -> Case | None:
         return None
     if not lent:
         violation = kkt_violation(solver.alpha, 1 + y * solver.errors(), C)
-        k = int(draw.rng.choice(np.flatnonzero(violation >= violation.max() / 10)))
+        violators = violation >= violation.max() / 10
+        # A multiplier that must come down from C is rare, so take each chance of one.
+        falling = violators & (solver.alpha == C)
+        k = int(
+            draw.rng.choice(np.flatnonzero(falling if falling.any() else violators))
+        )
     state = {"alpha": solver.alpha, "b": float(solver.b), "S": solver.S, "k": k}
     return {"K": K, "y": y, "C": C} | state
 
@@ -54,10 +61,7 @@ def judge(case: Case, answer: tuple[Array, float]) -> str | None:
     if alpha.min() < -1e-8 or alpha.max() > C + 1e-8:
         return "A multiplier is outside the box."
     if not same(alpha @ y, 0, rounding=1e-6):
-        return (
-            f"The balance is broken: the sum of alpha * y is {alpha @ y:.6g}. The "
-            "shares act on the products y * alpha, so each rate needs its own label."
-        )
+        return f"The balance is broken: the sum of alpha * y is {alpha @ y:.6g}."
     if not same(smo.errors(K, y, alpha, b)[S], np.zeros(len(S)), rounding=1e-6):
         return "A member of S is off its edge."
     return "It did not stop at the first of these: the mover's edge, or a wall."
@@ -172,6 +176,7 @@ EXERCISES = [
             ),
         },
         judge,
-        mover_in_the_flat,
+        on_trouble=mover_in_the_flat,
+        advice=try_next("bordered_system ratio_test"),
     ),
 ]

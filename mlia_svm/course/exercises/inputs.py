@@ -8,24 +8,28 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.course.exercise import Case
-from mlia_svm.course.lookalikes import Cases
+from mlia_svm.course.symptoms import Cases
 
 SIGNS = (1, -1)
-SIZES = (2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 8, 12, 30)
+SIZES = (2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 8, 12, 30)
 SIMPLEST, GRID_LIMIT = 30, 120  # always tried, and the most that are tried
 
 
 class Draw:
-    """Random parts of one case. Up to five points, its numbers are halves and wholes."""
+    """Random parts of one case. Up to five points, its numbers are halves and wholes.
+
+    Beyond that they are of several sizes, since a slip can hide behind any threshold.
+    """
 
     def __init__(self, rng: np.random.Generator, n: int) -> None:
         self.rng, self.n = rng, n
         self.d = 1 if n == 2 else int(rng.integers(2, 5)) if n > 3 else 2
+        self.scale = self.one_of(0.25, 1, 2, 6)
 
     def numbers(self, *shape: int) -> Array:
         if self.n <= 5:
             return self.rng.integers(-2, 4, shape).astype(float)
-        return self.rng.normal(0, 2, shape)
+        return self.rng.normal(0, self.scale, shape)
 
     def number(self) -> float:
         return self.numbers(1).item()
@@ -49,7 +53,12 @@ class Draw:
         return self.rng.permutation([*SIGNS, *rest]).astype(float)
 
     def price(self) -> float:
-        return self.one_of(1.0, 2.0, 4.0)
+        return self.positive(1.0, 2.0, 4.0, 0.5)
+
+    def positive(self, *simple: float) -> float:
+        """One of the simple values, which a larger case scales. It is exact in binary."""
+        factor = self.one_of(1 / 16, 3 / 8, 1, 3) if self.n > 5 else 1
+        return self.one_of(*simple) * factor
 
     def multipliers(self, y: Array, C: float) -> Array:
         """Feasible, and in quarters of C, so that the walls are met exactly."""
@@ -67,7 +76,7 @@ class Draw:
         return {"i": i, "j": j}
 
 
-def growing(make: Callable[[Draw], Case | None], repeat: int = 2) -> Cases:
+def growing(make: Callable[[Draw], Case | None], repeat: int = 3) -> Cases:
     """Cases of more and more points. `make` gives None for a draw that it cannot use."""
 
     def cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -82,13 +91,15 @@ def grid(
 ) -> Cases:
     """Combinations of the values, simplest first, and then numbers drawn between them.
 
-    Whole-number values, which are labels, are never drawn between.
+    Half of those are made smaller or larger. Whole-number values, which are labels,
+    stay as they are.
     """
 
-    def between(rng: np.random.Generator, row: Sequence[float]) -> float:
+    def between(rng: np.random.Generator, row: Sequence[float], far: int) -> float:
         if isinstance(row[0], int):
             return int(rng.choice(row))
-        return float(rng.uniform(min(row), max(row)))
+        factor = 10 ** rng.uniform(-far, far)
+        return float(factor * rng.uniform(min(row), max(row)))
 
     def cases(rng: np.random.Generator) -> Iterator[Case]:
         rows = list(values.values())
@@ -98,7 +109,7 @@ def grid(
         listed = [
             [row[k] for row, k in zip(rows, places[p], strict=True)] for p in chosen
         ]
-        drawn = [[between(rng, row) for row in rows] for _ in range(40)]
+        drawn = [[between(rng, row, k // 50) for row in rows] for k in range(100)]
         return (dict(zip(values, c, strict=True)) for c in listed + drawn if keep(*c))
 
     return cases

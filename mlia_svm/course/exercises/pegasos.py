@@ -35,13 +35,13 @@ HUGE = 10**15  # no computer can list this many rows
 def off_the_kinks(draw: Draw) -> Case | None:
     """At a margin of exactly 1, more than one subgradient is right."""
     X, y, w = draw.points(), draw.labels(), draw.weights() / 4
-    lam = draw.one_of(1.0, 0.5, 2.0)
+    lam = draw.positive(1.0, 0.5, 2.0)
     return None if 1 in y * (X @ w) else {"X": X, "y": y, "w": w, "lam": lam}
 
 
 def a_batch(draw: Draw) -> Case | None:
     case = off_the_kinks(draw)
-    return case and {"w": case.pop("w")} | case | {"t": draw.one_of(2, 4, 5, 1)}
+    return case and {"w": case.pop("w")} | case | {"t": draw.one_of(2, 4, 5, 1, 3, 20)}
 
 
 def over_violators(w: Array, X: Array, y: Array, lam: float, t: int) -> Array:
@@ -62,8 +62,13 @@ def counts_after(K: Array, y: Array, lam: float, rows: Array, early: int = 0) ->
 
 def kernel_draws(draw: Draw) -> Case:
     rows = draw.rng.integers(draw.n, size=3 * draw.n)
-    # With this lam, no margin of whole-number points is exactly 1.
-    return {"K": draw.gram(), "y": draw.labels(), "lam": 0.37, "rows": rows}
+    # With such a lam, no margin of whole-number points is exactly 1.
+    return {
+        "K": draw.gram(),
+        "y": draw.labels(),
+        "lam": draw.positive(0.37, 1.37),
+        "rows": rows,
+    }
 
 
 def batch_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -201,7 +206,7 @@ EXERCISES = [
         "kernel_pegasos(K, y, lam, rows) takes one step for each entry of rows, from "
         "w = 0. It returns each point's count of violations.",
         "14_pegasos_at_scale.ipynb#Kernel-Pegasos",
-        growing(kernel_draws),
+        growing(kernel_draws, repeat=2),
         counts_after,
         {
             Cause(

@@ -1,17 +1,31 @@
 """The check for a whole Pegasos. A dual value judges it, so any right draws pass."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
 from mlia_svm.core.checks import Array
-from mlia_svm.course.exercise import Attempt, Case, Cause, Exercise
+from mlia_svm.course.exercise import (
+    Attempt,
+    Case,
+    Cause,
+    Clue,
+    Exercise,
+    Finding,
+    try_next,
+)
 from mlia_svm.course.exercises.pegasos import MISTAKES_ONLY, NEVER_SHRINKS, NO_LABEL
 from mlia_svm.pegasos import objective
 
 STEPS = 10_000
 GAP = 0.03  # right runs end below 0.01
+
+BACKWARDS = Cause("the push has the wrong sign. It must raise a violator's margin.")
+NO_LAM = Cause("the push is not divided by lam. Is lam in the step size?")
+SHRINKS_SOMETIMES = Cause("w shrinks only when a point pushes. It must at every step.")
+ADVICE = try_next("pegasos_step draw_batch")
 
 # Both points vote for the same w, so every run is the same. The optimum is w = 1/2.
 PAIR = {
@@ -52,26 +66,63 @@ def judge(case: Case, w: Array) -> str | None:
     return f"It is not near the optimum. F is {value:.4g}, but it can be {floor:.4g}."
 
 
-def diagnose(attempt: Attempt, case: Case, w: Array) -> Cause | None:
-    """Each probe has one point or two alike, so that its run can be worked out by hand."""
-    if case is CROSS:
-        return Cause("it is right when all points agree. Does it draw every row?")
-    if case is not PAIR:
-        return Cause(
-            "it goes wrong once points stop violating. Does w shrink even then?"
-        )
-    if w[0] < -0.05:
-        return Cause("the push has the wrong sign. It must raise a violator's margin.")
-    if w[0] < 0.05:
-        alone = attempt(PAIR | {"X": np.ones((1, 1)), "y": np.ones(1)})
-        return NO_LABEL if alone is not None and alone[0] > 0.4 else MISTAKES_ONLY
-    # On points this near the origin every step pushes. The right w is 0.05.
-    near = attempt(PAIR | {"X": np.array([[-0.1], [0.1]])})
-    if near is not None and near[0] > 0.3 and w[0] < 1.5:
-        return NEVER_SHRINKS
-    return Cause(
-        "the shrink and the push are out of proportion. Is lam in the step size?"
-    )
+def alone(x: float, y: float, lam: float) -> Case:
+    """One point, three times. Every draw is alike, so each run can be foretold."""
+    return {"X": np.full((3, 1), x), "y": np.full(3, y), "lam": lam, "steps": 300}
+
+
+PROBES = [alone(1, 1, 2), alone(0.2, -1, 0.5), alone(3, 1, 0.25), alone(-2, -1, 0.7)]
+# Each is a step from w, at time t, on the point x with the label y.
+WRONG_STEPS: dict[Cause, Callable[..., float]] = {
+    MISTAKES_ONLY: lambda w, x, y, lam, t: (
+        w - w / t + (y * x * w <= 0) * y * x / lam / t
+    ),
+    NEVER_SHRINKS: lambda w, x, y, lam, t: w + (y * x * w < 1) * y * x / lam / t,
+    NO_LABEL: lambda w, x, y, lam, t: w - w / t + (y * x * w < 1) * x / lam / t,
+    BACKWARDS: (lambda w, x, y, lam, t: w - w / t - (y * x * w < 1) * y * x / lam / t),
+    NO_LAM: (lambda w, x, y, lam, t: w - w / t + (y * x * w < 1) * y * x / t),
+    SHRINKS_SOMETIMES: (
+        lambda w, x, y, lam, t: w - w / t + y * x / lam / t if y * x * w < 1 else w
+    ),
+}
+
+
+def endings(step: Callable[..., float], case: Case) -> list[float]:
+    """The last w and two averages, without projection and then with it."""
+    X, y, lam, steps = case.values()
+    found: list[Any] = []
+    for radius in np.inf, lam**-0.5:
+        path = [0.0]
+        for t in range(1, steps + 1):
+            w = step(path[-1], X.item(0), y.item(0), lam, t)
+            path.append(min(radius, max(-radius, w)))
+        found += [
+            path[-1],
+            np.mean(path[1:]),
+            np.average(path, weights=range(steps + 1)),
+        ]
+    return found
+
+
+def diagnose(attempt: Attempt, case: Case, w: Array) -> Finding:
+    """A wrong step is the cause if one way of running it gives the answers to all probes."""
+    answers = [attempt(probe) for probe in PROBES]
+    if any(answer is None for answer in answers):
+        return None
+    # Each of these points has a feature of its own, which only it can move.
+    apart = attempt(alone(1, 1, 1) | {"X": np.eye(3)})
+    if apart is None:
+        return None
+    if not (np.any(answers) or apart.any()):
+        return Clue("w never leaves 0, although at w = 0 every margin is below 1.")
+    if abs(apart).min() < 0.1 * abs(apart).max():
+        words = f"of three points alike, row {abs(apart).argmin()} left hardly a trace in w."
+        return Clue(words, f"does it draw every row? If so, {ADVICE}")
+    for cause, step in WRONG_STEPS.items():
+        foretold = np.array([endings(step, probe) for probe in PROBES])
+        if np.isclose(answers, foretold, rtol=0.005, atol=0).all(axis=0).any():
+            return cause
+    return None
 
 
 EXERCISES = [
@@ -85,5 +136,6 @@ EXERCISES = [
         judge,
         diagnose,
         seconds=10,
+        advice=ADVICE,
     )
 ]

@@ -17,7 +17,11 @@ def line(draw: Draw) -> Case:
 
 
 def two_labels(draw: Draw) -> Case:
-    low, high = (0, 1) if draw.n == 2 else draw.one_of((0, 1), (-1, 1), (1, 2), (-3, 0))
+    low, high = (
+        (0, 1)
+        if draw.n == 2
+        else draw.one_of((0, 1), (-1, 1), (1, 2), (-3, 0), (-2, -1), (3, 8))
+    )
     return {"labels": np.where(draw.labels() > 0, high, low)}
 
 

@@ -1,14 +1,15 @@
 """Checks for choosing a pair and keeping the errors (chapters 8 to 10)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from mlia_svm import smo
 from mlia_svm.core.checks import Array
-from mlia_svm.course.exercise import Attempt, Case, Cause, Exercise
+from mlia_svm.course.exercise import Case, Cause, Exercise
 from mlia_svm.course.exercises.inputs import Draw, growing
 from mlia_svm.course.lookalikes import formula
+from mlia_svm.course.symptoms import Diagnosis, Symptom
 
 DRAWS = 300
 NEVER_ROW_ZERO = Cause(
@@ -44,20 +45,23 @@ def judge_partners(case: Case, drawn: Array) -> str | None:
     return None
 
 
-def diagnose_partners(attempt: Attempt, case: Case, drawn: Array) -> Cause | None:
-    if case["i"] in drawn:
-        return Cause("a point cannot be its own partner. That step moves nothing.")
-    if case["n"] in drawn:
-        return Cause(
-            "the last row is n - 1. Python's random.randint includes its upper end."
-        )
-    if case["i"] != 0 and 0 not in drawn:
-        return NEVER_ROW_ZERO
-    if case["i"] != case["n"] - 1 and case["n"] - 1 not in drawn:
-        return Cause(
-            "the last row is never drawn. rng.integers leaves out its upper end."
-        )
-    return None
+def draws_from(rows: Callable[[int, int], set[int]]) -> Symptom:
+    return lambda case, drawn: set(drawn) == rows(case["i"], case["n"])
+
+
+PARTNER_SYMPTOMS = {
+    Cause("a point cannot be its own partner. That step moves nothing."): draws_from(
+        lambda i, n: {*range(n)}
+    ),
+    Cause(
+        "your range is one too long. The last row is n - 1, and Python's random.randint "
+        "includes its upper end."
+    ): draws_from(lambda i, n: {*range(n + 1)} - {i}),
+    NEVER_ROW_ZERO: draws_from(lambda i, n: {*range(1, n)} - {i}),
+    Cause("the last row is never drawn. rng.integers leaves out its upper end."): (
+        draws_from(lambda i, n: {*range(n - 1)} - {i})
+    ),
+}
 
 
 def a_step(draw: Draw) -> Case:
@@ -107,7 +111,7 @@ EXERCISES = [
         partner_cases,
         lambda case: (),
         judge_partners,
-        diagnose_partners,
+        Diagnosis(partner_cases, judge_partners, PARTNER_SYMPTOMS),
         repeats=DRAWS,
     ),
     formula(

@@ -1,17 +1,27 @@
 """The check for one whole SMO step (chapters 5 to 7)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from heapq import merge
 
 import numpy as np
 
 from mlia_svm import smo
+from mlia_svm.core import dual_objective
 from mlia_svm.core.checks import Array
-from mlia_svm.course import variants
-from mlia_svm.course.exercise import Attempt, Case, Cause, Exercise
+from mlia_svm.course.exercise import Case, Cause, Clue, Exercise, try_next
 from mlia_svm.course.exercises import bias, pair
 from mlia_svm.course.exercises.inputs import Draw, growing
-from mlia_svm.course.lookalikes import lookalikes, same
+from mlia_svm.course.exercises.wrong_steps import (
+    FLAT,
+    NEGLIGIBLE,
+    RECIPES,
+    Recipe,
+    eta_of,
+)
+from mlia_svm.course.lookalikes import same
 from mlia_svm.course.plain_smo import PlainSMO
+from mlia_svm.course.symptoms import Diagnosis, Symptom
 
 HALF_WRITTEN_STEP = Cause(
     "a step that is judged too small is abandoned after alpha2 was written. Decide "
@@ -19,8 +29,7 @@ HALF_WRITTEN_STEP = Cause(
     6,
     "06_clipping.ipynb#Floating-point",
 )
-THE_CLIPPED_STEP = "06_clipping.ipynb#The-clipped-step"
-NEGLIGIBLE = 1e-4  # a step this short may be left out, as long as all of it is
+Answer = tuple[Array, float]
 
 
 def two_points(distance: float) -> Case:
@@ -38,117 +47,179 @@ EQUAL_TWINS = (
 
 
 def a_state(draw: Draw) -> Case:
-    return draw.state() | {"b": draw.number()} | draw.pair()
+    """Often with a short distance between the pair, so that a bound stops the step."""
+    case = draw.state() | {"b": draw.number()} | draw.pair()
+    if draw.n > 2:
+        case["K"] *= draw.one_of(1, 1, 1 / 4, 1 / 16)
+    return case
+
+
+def with_no_peak(draw: Draw) -> Case:
+    case = a_state(draw)
+    K, i, j = case["K"], case["i"], case["j"]
+    K[i, j] = K[j, i] = (K[i, i] + K[j, j]) / 2 + draw.one_of(0, 1 / 16, 0.25, 1, 4)
+    return case
 
 
 def cases(rng: np.random.Generator) -> Iterator[Case]:
     for distance in 2, 0, 1000:
         yield two_points(distance) | START
     yield from [BENT_UPWARDS, EQUAL_TWINS]
-    yield from growing(a_state, repeat=6)(rng)
+    yield from merge(
+        growing(a_state, repeat=8)(rng),
+        growing(with_no_peak, repeat=6)(rng),
+        key=lambda case: len(case["y"]),
+    )
 
 
-def judge(case: Case, answer: tuple[Array, float]) -> str | None:
-    (K, y, C, old, old_b, i, j), (alpha, b) = case.values(), answer
+def errors_of(case: Case) -> Array:
+    return smo.errors(case["K"], case["y"], case["alpha"], case["b"])
+
+
+def is_best(case: Case, alpha: Array) -> bool:
+    K, y, C, old, _, i, j = case.values()
     right, _ = PlainSMO.one_step(*case.values())
-    if not same(np.delete(alpha, [i, j]), np.delete(old, [i, j])):
+    if same(alpha, right) or (same(alpha, old) and abs(right - old).max() < NEGLIGIBLE):
+        return True
+    if eta_of(case) > FLAT:
+        return False
+    # With no peak, the end that the slope points to will do. LIBSVM goes there.
+    E, (L, H) = errors_of(case), smo.clip_bounds(old[i], old[j], y[i], y[j], C)
+    if same(E[i], E[j]):
+        return eta_of(case) > -FLAT or any(
+            same(alpha[j], end) for end in (L, H, old[j])
+        )
+    uphill = H if y[j] * (E[i] - E[j]) > 0 else L
+    as_high = same(dual_objective(K, y, alpha), dual_objective(K, y, right))
+    return as_high or same(alpha[j], uphill)
+
+
+def judge_multipliers(case: Case, alpha: Array) -> str | None:
+    y, C, old, rows = case["y"], case["C"], case["alpha"], [case["i"], case["j"]]
+    if not same(np.delete(alpha, rows), np.delete(old, rows)):
         return "It changed a multiplier outside the pair."
     if alpha.min() < -1e-10 or alpha.max() > C + 1e-10:
         return "A multiplier is outside the box."
     if not same(alpha @ y, 0):
         return f"The balance is broken: the sum of alpha * y is {alpha @ y:.6g}."
-    if same(alpha, old) and same(b, old_b) and abs(right - old).max() < NEGLIGIBLE:
-        return None
-    # On a flat line with no slope, every place is as good as the next.
-    E = smo.errors(K, y, old, old_b)
-    level = same(smo.curvature(K[i, i], K[i, j], K[j, j]), 0) and same(E[i], E[j])
-    if not (level or same(alpha, right)):
+    if not is_best(case, alpha):
         return "That is not the best place on the pair's segment."
+    return None
 
-    edges = smo.edge_bias(0, smo.errors(K, y, alpha, 0))
-    for row in [] if same(alpha, old) else [i, j]:
-        if 1e-10 < alpha[row] < C - 1e-10 and not same(b, edges[row]):
+
+def biases(case: Case, alpha: Array) -> tuple[Array, Array]:
+    """b1 and b2, and which of the two points are free."""
+    rows = [case["i"], case["j"]]
+    edges = smo.edge_bias(0, smo.errors(case["K"], case["y"], alpha, 0))
+    return edges[rows], (alpha[rows] > 1e-10) & (alpha[rows] < case["C"] - 1e-10)
+
+
+def judge(case: Case, answer: Answer) -> str | None:
+    alpha, b = answer
+    if fault := judge_multipliers(case, alpha):
+        return fault
+    (edges, free), moved = biases(case, alpha), not same(alpha, case["alpha"])
+    if not moved and same(b, case["b"]):
+        return None
+    for row, edge, is_free in zip((case["i"], case["j"]), edges, free, strict=True):
+        if moved and is_free and not same(b, edge):
             return f"The multipliers are right, but row {row} is free and off its edge."
-    low, high = sorted(edges[[i, j]])
-    if not low - 1e-8 <= b <= high + 1e-8:
+    if not edges.min() - 1e-8 <= b <= edges.max() + 1e-8:
         return "The multipliers are right, but b is not between b1 and b2."
     return None
 
 
 def flat_pair(case: Case) -> Cause | None:
-    K, i, j = case["K"], case["i"], case["j"]
-    return None if smo.curvature(K[i, i], K[i, j], K[j, j]) else pair.DIVIDES_BY_ETA
+    return None if abs(eta_of(case)) > FLAT else pair.DIVIDES_BY_ETA
 
 
-class Unclipped(PlainSMO):
-    def ends(
-        self, alpha1: float, alpha2: float, y1: int, y2: int
-    ) -> tuple[float, float]:
-        return -1e9, 1e9
+def follows(recipes: list[Recipe], case: Case, answer: Answer) -> bool | None:
+    if eta_of(case) <= FLAT:
+        return None
+    return any(r.gives(case, answer[0], errors_of(case), 1e-8) for r in recipes)
 
 
-class OwnWallsOnly(PlainSMO):
-    def ends(
-        self, alpha1: float, alpha2: float, y1: int, y2: int
-    ) -> tuple[float, float]:
-        return 0, self.C
+def skips_flat_pairs(case: Case, answer: Answer) -> bool | None:
+    return same(answer[0], case["alpha"]) if eta_of(case) <= FLAT else None
 
 
-class AlwaysDivides(PlainSMO):
-    def no_peak(
-        self,
-        alpha2: float,
-        y2: int,
-        E1: float,
-        E2: float,
-        eta: float,
-        L: float,
-        H: float,
-    ) -> float:
-        return smo.clip(self.peak(alpha2, y2, E1, E2, np.float64(eta)), L, H)
+def always_divides(case: Case, answer: Answer) -> bool | None:
+    if eta_of(case) >= -FLAT:
+        return None
+    return Recipe().gives(case, answer[0], errors_of(case), 1e-8)
 
 
-class KeepsBias(PlainSMO):
-    def set_bias(self, b1: float, b2: float, new1: float, new2: float) -> None:
-        pass
+def writes_half(case: Case, answer: Answer) -> bool | None:
+    """Only alpha2 moves in a short step. Both do in a long one."""
+    (alpha, _), old, i, j = answer, case["alpha"], case["i"], case["j"]
+    if same(alpha, old):
+        return None
+    if abs(alpha[j] - old[j]) < NEGLIGIBLE and alpha[i] == old[i]:
+        return True
+    return None if alpha[i] != old[i] else False
 
 
-SUSPECTS = {
-    pair.SWAPPED_ERRORS: variants.SwappedErrors,
-    pair.DIFFERENCE_IN_H: variants.DifferenceInH,
-    pair.CONSTANT_SUM: variants.ConstantSum,
-    bias.LOST_B1: variants.LostB1,
-    HALF_WRITTEN_STEP: variants.HalfWrittenStep,
-    pair.SKIPS_FLAT_PAIRS: variants.SkipsFlatPairs,
-    Cause("the step is not clipped.", None, THE_CLIPPED_STEP): Unclipped,
-    Cause(
-        "you keep alpha2 in the box, but alpha1 moves too.", None, THE_CLIPPED_STEP
-    ): OwnWallsOnly,
+def bias_is(rule: Callable[..., float | None]) -> Symptom:
+    """After a right move, b is `rule(old b, b1, b2, free1, free2)`. None means a right b."""
+
+    def symptom(case: Case, answer: Answer) -> bool | None:
+        alpha, b = answer
+        if same(alpha, case["alpha"]) or judge_multipliers(case, alpha):
+            return None
+        edges, free = biases(case, alpha)
+        ruled = rule(case["b"], *edges, *free)
+        return not judge(case, answer) if ruled is None else same(b, ruled)
+
+    return symptom
+
+
+WRONG_BIASES: dict[Cause, Callable[..., float | None]] = {
+    Cause("b is never updated."): lambda b, b1, b2, free1, free2: b,
+    bias.LOST_B1: lambda b, b1, b2, free1, free2: b if free1 else None,
+    bias.ALWAYS_MIDPOINT: lambda b, b1, b2, free1, free2: (b1 + b2) / 2,
+    bias.OVERWRITTEN_B1: lambda b, b1, b2, free1, free2: b2 if free2 else (b1 + b2) / 2,
+    Cause("you always take b1. It suits point 2 only if point 1 is free."): (
+        lambda b, b1, b2, free1, free2: b1
+    ),
+    Cause("you always take b2. It suits point 1 only if point 2 is free."): (
+        lambda b, b1, b2, free1, free2: b2
+    ),
+}
+SYMPTOMS: dict[Cause, Symptom] = {
+    **{cause: partial(follows, recipes) for cause, recipes in RECIPES.items()},
+    HALF_WRITTEN_STEP: writes_half,
+    pair.SKIPS_FLAT_PAIRS: skips_flat_pairs,
     Cause(
         "you go to where the slope is 0. With eta below 0 that is the lowest point, so "
         "compare the two ends instead.",
-        section=pair.SKIPS_FLAT_PAIRS.section,
-    ): AlwaysDivides,
-    Cause("b is never updated.", None, bias.AFTER_A_STEP): KeepsBias,
+        section=pair.NO_PEAK,
+    ): always_divides,
+    **{cause: bias_is(rule) for cause, rule in WRONG_BIASES.items()},
 }
 
-by_lookalike = lookalikes(cases, judge, {c: SUSPECTS[c].one_step for c in SUSPECTS})
 
-
-def diagnose(attempt: Attempt, case: Case, answer: tuple[Array, float]) -> Cause | None:
-    if cause := by_lookalike(attempt, case, answer):
-        return cause
+def describe(case: Case, answer: Answer) -> Clue:
+    """The first quantity that is wrong, in the order in which a step computes them."""
     (alpha, _), (right, _) = answer, PlainSMO.one_step(*case.values())
-    if same(alpha, right):
-        return Cause(
-            "b1 or b2 is wrong. Try check('bias_b1', ...) and check('bias_b2', ...)."
-        )
-    if same(alpha[case["j"]], right[case["j"]]):
-        words = (
-            "alpha2 is right, but alpha1 is not. Recover it from the clipped alpha2."
-        )
-        return Cause(words, section=THE_CLIPPED_STEP)
-    return None
+    (_, y, C, old, _, i, j), new2 = case.values(), alpha[case["j"]]
+    L, H = smo.clip_bounds(old[i], old[j], y[i], y[j], C)
+    if not judge_multipliers(case, alpha):
+        return Clue("only b is wrong.", try_next("bias_b1 bias_b2 choose_bias"))
+    if same(new2, right[j]):
+        words = "alpha2 is right, but another multiplier is not."
+        return Clue(words, try_next("recover_alpha1"), pair.THE_LINE)
+    if eta_of(case) <= FLAT and L <= new2 <= H:
+        words = "this pair has no peak, and alpha2 is not at the better end."
+        return Clue(words, try_next("best_end clip_bounds curvature"), pair.NO_PEAK)
+    if L < right[j] < H and L <= new2 <= H:
+        words = "the peak lies between L and H, but alpha2 is not at it."
+        names = "errors curvature unclipped_alpha2 clip_bounds"
+        return Clue(words, try_next(names), pair.THE_PEAK)
+    where = (
+        "short of the end where it should stop" if L <= new2 <= H else "beyond L or H"
+    )
+    names = "clip_bounds clip unclipped_alpha2 curvature"
+    return Clue(f"alpha2 is {where}.", try_next(names), pair.THE_CLIPPED_STEP)
 
 
 EXERCISES = [
@@ -160,7 +231,8 @@ EXERCISES = [
         cases,
         lambda case: [case["y"].shape, ()],
         judge,
-        diagnose,
+        Diagnosis(cases, judge, SYMPTOMS, describe),
         on_trouble=flat_pair,
+        advice=try_next("curvature unclipped_alpha2 clip_bounds best_end"),
     )
 ]

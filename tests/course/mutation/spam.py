@@ -1,0 +1,37 @@
+"""The project's filter, whose behaviour is its cost on real messages."""
+
+import re
+
+import numpy as np
+
+from mlia_svm.datasets import load_spam
+from tests.course.assignment_notebooks import SOURCES, cells, model
+from tests.course.mutation.trial import Subject, compiled
+
+LIMITS = {1: 45, 20: 190}  # as the assignment states them
+DEALS = 4
+
+
+class Filter(Subject):
+    def wrong_on(self, source):
+        """A price at which the mean cost over other deals is above the limit."""
+        function, spam = compiled(source, self.function, self.given), load_spam()
+        for price, limit in LIMITS.items():
+            costs = []
+            for deal in range(DEALS):
+                old = np.random.default_rng(deal).random(len(spam.y)) < 0.5
+                guesses = function(spam.X[old], spam.y[old], spam.X[~old], price)
+                costs.append(self.given["cost"](guesses > 0, spam.y[~old], price))
+            if np.mean(costs) > limit:
+                return price
+        return None
+
+
+def spam_filter():
+    given = dict(model("spam_filter").__globals__)
+    for cell in cells(SOURCES[-1], "given"):
+        if cell.cell_type == "code":
+            pieces = re.findall(r"^(?:from .*|def .*(?:\n+    .*)+)", cell.source, re.M)
+            exec("\n".join(pieces), given)
+    (source,) = (c.source for c in cells(SOURCES[-1]) if c.id == "spam_filter")
+    return Filter("spam_filter", source, "spam_filter", given)
