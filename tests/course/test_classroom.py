@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from mlia_svm.course.classroom import lay_out_course, write_student_copies
-from mlia_svm.course.classroom.export import as_text
+from mlia_svm.course.classroom.export import SpreadsheetExport, as_text
 from mlia_svm.course.classroom.seed import assignment_seed, read_seed
 from tests.course.assignment_notebooks import SOURCES, cells
 
@@ -107,3 +107,16 @@ def test_only_text_that_could_be_a_formula_is_marked():
     assert list(map(as_text, risky)) == [f"'{text}" for text in risky]
     plain = ["a=b", "O'Neill", "", None, -1.0]
     assert list(map(as_text, plain)) == plain
+
+
+def test_an_export_that_fails_leaves_the_last_one(tmp_path):
+    class Locked:
+        @property
+        def assignments(self):
+            raise OSError("the database is locked")
+
+    grades = tmp_path / "grades.csv"
+    grades.write_text("last week's marks")
+    with pytest.raises(OSError, match="locked"):
+        SpreadsheetExport(to=str(grades)).export(Locked())
+    assert grades.read_text() == "last week's marks"

@@ -2,10 +2,14 @@
 
 # mypy: disable-error-code="import-untyped"
 import csv
+import io
+from pathlib import Path
 from typing import Any
 
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.plugins import ExportPlugin
+
+from mlia_svm.writing import write_whole
 
 COLUMNS = [
     *("assignment", "duedate", "timestamp"),
@@ -21,17 +25,18 @@ class SpreadsheetExport(ExportPlugin):
     def export(self, gradebook: Gradebook) -> None:
         path = self.to or "grades.csv"
         self.log.info("Exporting grades to %s", path)
+        text = io.StringIO()
+        table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        table.writerow(COLUMNS)
+        table.writerows(
+            map(as_text, row(gradebook, assignment, student))
+            for assignment in gradebook.assignments
+            if chosen(assignment.name, self.assignment)
+            for student in gradebook.students
+            if chosen(student.id, self.student)
+        )
         # Without the byte-order mark, Excel garbles accents.
-        with open(path, "w", newline="", encoding="utf-8-sig") as file:
-            table = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-            table.writerow(COLUMNS)
-            table.writerows(
-                map(as_text, row(gradebook, assignment, student))
-                for assignment in gradebook.assignments
-                if chosen(assignment.name, self.assignment)
-                for student in gradebook.students
-                if chosen(student.id, self.student)
-            )
+        write_whole(Path(path).resolve(), text.getvalue().encode("utf-8-sig"))
 
 
 def chosen(name: str, names: list[Any]) -> bool:

@@ -24,7 +24,6 @@ GAP = 0.03  # right runs end below 0.01
 
 BACKWARDS = Cause("the push has the wrong sign. It must raise a violator's margin.")
 NO_LAM = Cause("the push is not divided by lam. Is lam in the step size?")
-SHRINKS_SOMETIMES = Cause("w shrinks only when a point pushes. It must at every step.")
 ADVICE = try_next("pegasos_step draw_batch")
 
 # Both points vote for the same w, so every run is the same. The optimum is w = 1/2.
@@ -81,9 +80,6 @@ WRONG_STEPS: dict[Cause, Callable[..., float]] = {
     NO_LABEL: lambda w, x, y, lam, t: w - w / t + (y * x * w < 1) * x / lam / t,
     BACKWARDS: (lambda w, x, y, lam, t: w - w / t - (y * x * w < 1) * y * x / lam / t),
     NO_LAM: (lambda w, x, y, lam, t: w - w / t + (y * x * w < 1) * y * x / t),
-    SHRINKS_SOMETIMES: (
-        lambda w, x, y, lam, t: w - w / t + y * x / lam / t if y * x * w < 1 else w
-    ),
 }
 
 

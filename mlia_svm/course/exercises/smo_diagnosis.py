@@ -13,6 +13,7 @@ from mlia_svm.core.checks import Array
 from mlia_svm.course.exercise import Attempt, Case, Cause, Clue, Finding, try_next
 from mlia_svm.course.exercises import bias, pair, selection
 from mlia_svm.course.exercises.smo_answers import (
+    TINY_STEPS,
     TWINS,
     Answer,
     crowded,
@@ -239,13 +240,15 @@ def writes_half_steps(seen: Evidence) -> Finding:
     if seen.answer is None or is_feasible(seen.case, seen.answer[0]):
         return None
 
-    def imbalances(unit: float) -> Iterator[float]:
-        for y in [-1, 1, 1], [1, -1, 1], [1, 1, -1]:
-            answer = seen.solve(problem(np.array([0, 2, 3]) * unit, y, 1))
+    def imbalances(*units: float) -> Iterator[float]:
+        for unit in units:
+            scaled = {"K": TINY_STEPS["K"] * unit**2, "C": TINY_STEPS["C"] / unit**2}
+            answer = seen.solve(TINY_STEPS | scaled)
             if answer is not None and answer[0].any():
-                yield abs(answer[0] @ y) / abs(answer[0]).sum()
+                yield abs(answer[0] @ TINY_STEPS["y"]) / abs(answer[0]).sum()
 
-    short, long = max(imbalances(1e6), default=0), max(imbalances(1), default=1)
+    short = max(imbalances(1, 2, 10, 50), default=0)
+    long = max(imbalances(0.01, 0.002), default=1)
     if seen.steps_are_right and short > 0.01 and long < 1e-3:
         return HALF_WRITTEN_STEP
     return None

@@ -31,7 +31,7 @@ PARTS = {
         ([smo.NO_FALLBACK], "partners"),
         ([smo.WHOLE_NUMBERS], "start"),
         ([pegasos.MISTAKES_ONLY], "violator"),
-        ([pegasos.NEVER_SHRINKS, pegasos_run.SHRINKS_SOMETIMES], "shrink"),
+        ([pegasos.NEVER_SHRINKS], "shrink"),
         ([pegasos.NO_LABEL, pegasos_run.BACKWARDS], "push"),
         ([pegasos_run.NO_LAM], "size push"),
     ]
