@@ -27,8 +27,8 @@ def to_arrays(table: Table, names: Any, text: bool, drop: bool) -> tuple[Array, 
     gaps = table.frame[names].isna().to_numpy()
     X = np.empty((len(gaps), len(names) - 1))
     for j, name in enumerate(names[:-1]):
+        table.check_numbers(name, CHOOSE)
         X[:, j] = table.numbers(name)
-        table.refuse(~(np.isfinite(X[:, j]) | gaps[:, j]), name, CHOOSE)
     if not (complete := ~gaps.any(axis=1)).any() or not (drop or complete.all()):
         advice = f"drop_incomplete=True leaves out such rows. {CHOOSE}"
         j = np.argwhere(gaps)[0, 1]
@@ -43,13 +43,10 @@ def _labels(table: Table, name: Any, text: bool) -> Any:
         problem = "is a spreadsheet's error value, or holds a control character"
         spoilt = labels.str.match(SPOILT, na=False)
         table.refuse(spoilt, name, "A stray quote can cause this", problem)
-    if (
-        text or numbers.abs().between(2**53, np.inf, "left").any()
-    ):  # long codes would merge
-        return table.text(name)
+    if text or numbers.abs().between(2**53, np.inf, "left").any():
+        return table.text(name)  # as floats, long codes would merge
     if numbers.notna().any():
-        advice = "Other labels are numbers; to keep them all, pass text_labels=True"
-        table.refuse(labels.notna() & ~np.isfinite(numbers), name, advice)
+        table.check_numbers(name, "To keep every label, pass text_labels=True")
     if is_measured(labels):
         problem = "holds measurements (if they are classes, pass text_labels=True)"
         raise ValueError(f"column {name!r} {problem}{NAME_IT}")

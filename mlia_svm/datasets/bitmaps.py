@@ -42,10 +42,8 @@ def _select(names: list[str], part: str | None) -> dict[str, str]:
             else:
                 strays.append(file)
     if not folders:
-        raise ValueError(
-            "it holds no bitmaps named like 7_12.txt; "
-            "to read a table, unpack it and give its own path"
-        )
+        advice = "to read a table, unpack it and give its own path"
+        raise ValueError(f"it holds no bitmaps named like 7_12.txt; {advice}")
     chosen = choose(sorted(folders), part, "folders")
     for file in strays:
         if file.is_relative_to(chosen):
@@ -56,21 +54,15 @@ def _select(names: list[str], part: str | None) -> dict[str, str]:
 def _stack(labels: dict[str, str], read: Callable[[str], str]) -> Labelled:
     pixels, shape = bytearray(), None
     for name in labels:
-        lines = [
-            (row, "".join(line.split()))
-            for row, line in enumerate(read(name).splitlines(), 1)
-            if line.strip()
-        ]
-        if not lines:
+        packed = ("".join(line.split()) for line in read(name).splitlines())
+        if not (lines := [(row, line) for row, line in enumerate(packed, 1) if line]):
             raise ValueError(f"{name} is empty")
         if shape is None:
             first, shape = name, (len(lines), len(lines[0][1]))
         for row, line in lines:
-            if rest := line.lstrip("01"):
-                column = len(line) - len(rest) + 1
-                raise ValueError(
-                    f"{name}, row {row}, column {column}: {rest[0]!r} is not 0 or 1"
-                )
+            if stray := re.search("[^01]", line):
+                place = f"{name}, row {row}, column {stray.end()}"
+                raise ValueError(f"{place}: {stray[0]!r} is not 0 or 1")
             if (len(lines), len(line)) != shape:
                 raise ValueError(
                     f"{name} has {len(lines)} rows, and {len(line)} pixels in row {row}, "

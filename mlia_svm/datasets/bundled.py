@@ -53,10 +53,9 @@ def load_penguins(
     """
     if len(species) != 2 or len(set(species) & set(PENGUIN_SPECIES)) != 2:
         raise ValueError(f"species must be two of {PENGUIN_SPECIES}, got {species!r}")
-    if len(features) == 0 or not set(features) <= set(PENGUIN_FEATURES):
-        raise ValueError(
-            f"features must be some of {tuple(PENGUIN_FEATURES)}, got {features!r}"
-        )
+    known = tuple(PENGUIN_FEATURES)
+    if len(features) == 0 or not set(features) <= set(known):
+        raise ValueError(f"features must be some of {known}, got {features!r}")
     birds = load_table(DATA / "penguins.csv").dropna(subset=list(features))
     birds = birds[birds.species.isin(species)]
     y = np.where(birds.species == species[1], 1, -1)

@@ -1,38 +1,48 @@
 """Which of a table's columns is the label, and which only name the rows."""
 
 import re
-from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
 from mlia_svm.datasets.sources import listed
 
 Column = str | int
-# Each of these matches a whole heading, as words in lower case.
+# Patterns for headings, as words in lower case. OWNER and THING may be glued to "id".
 LABEL = r"((true|class|target) ?)?(labels?|class(es)?|target|outcome)( id| name)?"
 MAYBE_LABEL = r"category|diagnosis|group|kind|response|result|species|survived|type"
-ID = r"unnamed( \d+)+|(.* )?(id|u?uid|guid)|id .*|(user|customer|patient|sample|row)id"
+OWNER = r"acct|account|client|cust|customer|emp|employee|item|member|order|product"
+THING = r"case|patient|record|row|sample|serial|student|subj|subject|user|person"
+ID = rf"unnamed( \d+)+|(.* )?({OWNER}|{THING}|u|uu|gu)?id|id .*"
 COUNTER = r"((row|s|sr|sl|serial) ?)?(index|idx|no|nr|num|number|#)|row ?(names?)?|obs"
-ANY_ID = rf"{ID}|{COUNTER}|.* (no|nr|number)|case|record|sample|serial|subject|patient"
-NAME_IT = "; name the labels' column with target=, or if there is none, use load_table"
+ANY_ID = rf"{ID}|{COUNTER}|{THING}|customer|.*( no|nr| number|nummer)"
+NAME_IT = "; name the labels' column with target="
 
 
 def choose_columns(
-    table: Any, target: Column | None = None, features: Sequence[Column] | None = None
+    table: Any, target: Column | None = None, features: Any = None, exclude: Any = ()
 ) -> tuple[list[Any], Any]:
     """The names of a DataFrame's features and of its label, as `load_file` finds them."""
-    chosen = [] if features is None else [find_column(table, c) for c in features]
-    ids = {name: is_id(table, name) for name in table}
+    out = find_columns(table, exclude)
+    chosen = [name for name in find_columns(table, features) if name not in out]
+    ids = {name: name in out or is_id(table, name) for name in table}
     rest = [name for name in table if not ids[name]] or list(table)
     given = None if target is None else find_column(table, target, NAME_IT)
     y = _label(table, rest, chosen) if given is None else given
     if y in chosen:
         raise ValueError(f"column {y!r} is the label and a feature; see target=")
-    if not (chosen := chosen or [name for name in rest if name != y]):
+    if features is None:
+        chosen = [name for name in table if name != y and not ids[name]]
+        if unsure := [name for name in chosen if ids[name] is None]:
+            advice = f"pass exclude={unsure}, or list all that you want in features="
+            raise ValueError(f"{listed(unsure)} could be an id or a feature; {advice}")
+    if not chosen:
         raise ValueError("it has a label but no features; see separator= and features=")
-    if features is None and (unsure := listed(c for c in chosen if ids[c] is None)):
-        raise ValueError(f"{unsure} could be an id or a feature; choose with features=")
     return chosen, y
+
+
+def find_columns(table: Any, columns: Any) -> list[Any]:
+    several: Any = [columns] if isinstance(columns, str | Integral) else columns
+    return [] if columns is None else [find_column(table, c) for c in several]
 
 
 def find_column(table: Any, column: Column, advice: str = "") -> Any:
@@ -50,19 +60,18 @@ def find_column(table: Any, column: Column, advice: str = "") -> Any:
 
 def is_id(table: Any, name: Any) -> bool | None:
     """Whether a column only names the rows. None if it could as well be a feature."""
-    nameless = name in (0, "X", "...1")  # no header, or R's heading for an empty one
-    if named(LABEL, name) or not (nameless or named(ANY_ID, name)):
-        return False
     values = table[name].dropna()
-    if (numeric := values.dtype.kind in "iuf") and any(values % 1):
+    numeric = values.dtype.kind in "iuf"
+    if named(LABEL, name) or numeric and (values % 1).any():
         return False
-    rises = numeric and (values.diff() == 1).mean() > 0.6
+    rises = numeric and (values.diff() == 1).mean() > 0.6  # some rows may have gone
     if named(ID, name):
         return values.is_unique or rises or None
-    gapless = not numeric or values.max() - values.min() < len(values)
-    if values.is_unique and gapless and named(COUNTER, name):
+    gapless = numeric and float(values.max()) - values.min() < len(values)
+    if values.is_unique and (gapless or not numeric) and named(COUNTER, name):
         return True
-    doubted = rises or values.is_unique and not nameless
+    suspect = named(ANY_ID, name)
+    doubted = values.is_unique and (rises or gapless or suspect) or rises and suspect
     return None if doubted and len(values) >= 10 else False
 
 

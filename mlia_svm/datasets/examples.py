@@ -13,9 +13,8 @@ from mlia_svm.core.checks import Array
 def exact(values: Any) -> Array:
     """An array of Fractions from numbers or strings: `exact([0, "1/10", 0.2])`."""
     # Through str, 0.2 becomes 1/5 and not the nearest binary fraction.
-    return np.frompyfunc(lambda value: Fraction(str(value)), 1, 1)(
-        np.array(values, dtype=object)
-    )
+    fraction = np.frompyfunc(lambda value: Fraction(str(value)), 1, 1)
+    return fraction(np.array(values, dtype=object))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +35,8 @@ def running_example() -> Example:
     X = exact([(0, 0), (0, 2), (2, 0), (3, 2), (4, 0), (4, 3)])
     y = exact([-1, -1, -1, 1, 1, 1])
     p, q, r, s, u, _ = range(6)
-    pairs = ((p, u), (r, s), (p, q), (q, u))
-    return Example(
-        X, y, Fraction(1, 5), Linear()(X, X), "pqrsuv", Problem(X, y, C=1 / 5), pairs
-    )
+    pairs, problem = ((p, u), (r, s), (p, q), (q, u)), Problem(X, y, C=1 / 5)
+    return Example(X, y, Fraction(1, 5), Linear()(X, X), "pqrsuv", problem, pairs)
 
 
 def keerthi_example() -> Example:

@@ -1,15 +1,12 @@
 """`load_table` and `load_file`: find what kind of file the reader has, and read it."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from gzip import BadGzipFile
 from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -17,30 +14,29 @@ from mlia_svm.core.checks import Array, finite_matrix, switch
 from mlia_svm.datasets.arrays import matching, to_arrays
 from mlia_svm.datasets.bitmaps import read_bitmaps
 from mlia_svm.datasets.cells import one_spelling, whole
-from mlia_svm.datasets.columns import Column, choose_columns
-from mlia_svm.datasets.sources import check_unpacked_size, choose, open_text
+from mlia_svm.datasets.columns import NAME_IT, Column, choose_columns
+from mlia_svm.datasets.sources import DAMAGE, check_unpacked_size, choose, open_text
 from mlia_svm.datasets.svmlight import aligned, is_svmlight, read_svmlight
 from mlia_svm.datasets.tables import Options, Table
 
 File = str | PathLike[str]
 KINDS = {".xlsx": "table", ".xlsm": "table", ".zip": "bitmaps", ".npz": "npz"}
-DAMAGE = BadGzipFile, BadZipFile, EOFError, KeyError, SyntaxError, zlib.error
 
 
-def load_table(
-    path: File, *, text: Sequence[Column] = (), part: str | None = None, **options: Any
-) -> Any:
+def load_table(path: File, *, text: Any = (), like: Any = None, **options: Any) -> Any:
     """A pandas DataFrame from a table of text or a workbook. Missing values become NaN.
 
     text: the columns to keep as they are written, by name or by position from 0.
-    part: the sheet of a workbook, if there are several.
-    header, separator, decimal, skip_rows, missing, encoding: see docs/files.md.
+    like: an earlier table, or part of one, whose options and kinds of column this shares.
+    header, separator, decimal, skip_rows, missing, encoding, part: see docs/files.md.
     """
-    file, stated = Path(path).expanduser(), Options(**options)
-    with _naming(file):
+    if like is not None and "options" not in getattr(like, "attrs", ()):
+        raise ValueError("like must be a table from load_table, or a part of one")
+    stated = Options(**({} if like is None else like.attrs["options"]) | options)
+    with _naming(file := Path(path).expanduser()):
         if (kind := _kind(file, stated)) != "table":
             raise ValueError(f"it holds {kind} data, and no table; use load_file")
-        return Table(file, part, stated).to_frame([text] if np.isscalar(text) else text)
+        return Table(file, stated).to_frame(text, like)
 
 
 def load_file(
@@ -48,6 +44,7 @@ def load_file(
     *,
     target: Column | None = None,
     features: Sequence[Column] | None = None,
+    exclude: Sequence[Column] = (),
     part: str | Sequence[str] | None = None,
     text_labels: bool = False,
     drop_incomplete: bool = False,
@@ -57,7 +54,7 @@ def load_file(
 
     A list of paths, or of parts, gives `X, y, X_test, y_test, ...` with matching columns.
 
-    target, features: the label's column and those of X, by name or by position from 0.
+    target, features, exclude: the label, X's columns, those to omit; names or positions.
     part: the sheet of a workbook, or the folder of bitmaps, if there are several.
     text_labels: keep the labels as strings, even those that look like numbers.
     drop_incomplete: leave out the rows with a missing value, which are otherwise an error.
@@ -66,7 +63,7 @@ def load_file(
     paths = [Path(file).expanduser() for file in _one_or_more("path", path)]
     features = None if features is None else _one_or_more("features", features)
     switch(text_labels=text_labels, drop_incomplete=drop_incomplete)
-    stated, chosen = Options(**options), [target, *(features or [])]
+    stated, chosen = Options(**options), [target, *(features or []), *np.ravel(exclude)]
     for_tables = chosen != [None] or stated != Options(encoding=stated.encoding)
     headed = stated.header is None and any(isinstance(name, str) for name in chosen)
     Xs, ys, kinds, first = [], [], set(), None
@@ -75,10 +72,10 @@ def load_file(
             kinds.add(kind := _kind(file, stated))
             if kind == "table":
                 form = replace(stated, header=True) if headed and not first else stated
-                table = Table(file, name, form)
+                table = Table(file, replace(form, part=name))
                 if not first:
-                    names, label = choose_columns(table.frame, target, features)
-                    first = table, [*names, label]
+                    found = choose_columns(table.frame, target, features, exclude)
+                    first = table, [*found[0], found[1]]
                 names = matching(table, *first)
                 X, y = to_arrays(table, names, text_labels, drop_incomplete)
             elif for_tables or name is not None and kind == "svmlight":
@@ -133,8 +130,9 @@ def _naming(file: File) -> Iterator[None]:
     except DAMAGE as error:
         raise ValueError(f"{file} is damaged or misnamed: {error}") from None
     except ValueError as error:
-        named = str(error).startswith(f"{file} is")
-        raise ValueError(str(error) if named else f"{file}: {error}") from None
+        cause = str(error).replace(NAME_IT, f"{NAME_IT}, or else use load_table")
+        named = cause.startswith(f"{file} is")
+        raise ValueError(cause if named else f"{file}: {cause}") from None
 
 
 def _kind(file: Path, stated: Options) -> str:

@@ -16,27 +16,19 @@ def split(
     if not isinstance(data, Dataset):
         raise ValueError(f"expected a Dataset(X, y), got {type(data).__name__}")
     n = len(data.y)
-    if not 0 < round(test_share * n) < n:
-        raise ValueError(
-            f"test_share={test_share} of {n} rows leaves one of the two sets empty"
-        )
-    test, train = np.split(
-        np.random.default_rng(seed).permutation(n), [round(test_share * n)]
-    )
-    return (
-        replace(data, X=data.X[train], y=data.y[train]),
-        replace(data, X=data.X[test], y=data.y[test]),
-    )
+    if not 0 < (held := round(test_share * n)) < n:
+        raise ValueError(f"test_share={test_share} of {n} rows leaves one set empty")
+    parts = np.split(np.random.default_rng(seed).permutation(n), [held])
+    test, train = (replace(data, X=data.X[k], y=data.y[k]) for k in parts)
+    return train, test
 
 
 def standardise(X: ArrayLike, like: ArrayLike | None = None) -> Array:
     """Give each column mean 0 and variance 1. For test rows, pass the training rows as `like`."""
     points = finite_matrix("X", X)
     reference = points if like is None else finite_matrix("like", like)
-    if reference.shape[1] != points.shape[1]:
-        raise ValueError(
-            f"X has {points.shape[1]} columns but like has {reference.shape[1]}"
-        )
+    if (width := reference.shape[1]) != points.shape[1]:
+        raise ValueError(f"X has {points.shape[1]} columns but like has {width}")
     check_columns(X, column_names(like))
     spread = np.ptp(reference, axis=0)
     varies = spread > 1e-15 * np.abs(reference).max(axis=0)  # by more than rounding

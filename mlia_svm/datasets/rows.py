@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple, TextIO
 
-from mlia_svm.datasets.cells import clean, is_number
+from mlia_svm.datasets.cells import FITS, clean, is_number
 from mlia_svm.datasets.sources import first_lines, listed
 
 Sample = dict[int, list[str]]  # the first rows, each under its number in the file
@@ -80,6 +80,10 @@ def _split(row: int, line: str, below: Lines, mark: str) -> list[str]:
 def _find_separator(lines: list[str]) -> str:
     """The one that gives rows of equal length with the largest share of numbers."""
     text = QUOTED.sub("quoted", "".join(line for line in lines if line[:2] != "# "))
+    top, commas = text.strip().partition("\n")[0], re.findall(r"(?m)^.*,.*", text)
+    if commas and "," not in top and all(FITS[","](line.strip()) for line in commas):
+        advice = 'pass separator=";" for one column, or separator="," for two'
+        raise ValueError(f"{commas[0]!r} could have a decimal comma; {advice}")
     scores = {mark: _score(text.split("\n"), mark) for mark in "\t;,| "}
     best = max("\t;,|", key=scores.__getitem__)
     if best == "," and scores[best] == scores[" "] > 0:

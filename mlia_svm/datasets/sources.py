@@ -2,11 +2,12 @@
 
 import bz2
 import gzip
-import zipfile
+import zlib
 from collections.abc import Collection, Iterable
 from math import isfinite
 from pathlib import Path
 from typing import Any, TextIO
+from zipfile import BadZipFile, ZipFile
 
 from mlia_svm.datasets.cells import clean, is_number
 
@@ -14,6 +15,7 @@ MAX_BYTES = 10**9
 MAX_LINE = 10**7
 SAMPLE = 2**16  # characters at the top of a file, from which its form is judged
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+DAMAGE = gzip.BadGzipFile, BadZipFile, EOFError, KeyError, SyntaxError, zlib.error
 
 
 def check_size(size: int) -> None:
@@ -29,7 +31,7 @@ def check_unpacked_size(path: Path) -> None:
             while block := file.read(2**20):
                 check_size(size := size + len(block))
     elif suffix in (".zip", ".xlsx", ".xlsm", ".npz"):
-        with zipfile.ZipFile(path) as archive:
+        with ZipFile(path) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
 
 
@@ -76,13 +78,11 @@ def choose(parts: Collection[str], part: str | None, noun: str) -> str:
     if part is None and len(parts) == 1:
         return next(iter(parts))
     if part is None or part not in parts:
-        raise ValueError(
-            f"it has the {noun} {listed(parts)}; choose one with part=, "
-            "or several with part=[train, test]"
-        )
+        advice = "choose one with part=, or several with part=[train, test]"
+        raise ValueError(f"it has the {noun} {listed(parts)}; {advice}")
     return part
 
 
 def listed(names: Iterable[Any]) -> str:
     shown = [repr(str(name)[:40]) for name in names]
-    return ", ".join(shown[:12] + ["..."] * (len(shown) > 12))
+    return ", ".join([*shown[:9], "...", *shown[-3:]] if len(shown) > 12 else shown)

@@ -1,9 +1,7 @@
 """Read svmlight files: a line for each point, "label index:value index:value ..."."""
 
-import gzip
 import io
 import re
-import zlib
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, get_index_dtype, vstack
 
 from mlia_svm.core.checks import Array
-from mlia_svm.datasets.sources import first_lines, open_text
+from mlia_svm.datasets.sources import DAMAGE, first_lines, open_text
 
 MAX_INDEX = 10**8  # a weight vector of this length takes 800 MB
 PAIR = re.compile(r"(qid|[-+]?\d+):[^:,;]*")
@@ -36,7 +34,7 @@ def read_svmlight(path: Path, encoding: str = "utf-8-sig") -> tuple[csr_array, A
             while lines := file.readlines(2**20):
                 blocks.append(_parse_or_locate(lines, row))
                 row += len(lines)
-    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+    except (ValueError, *DAMAGE) as error:
         raise ValueError(f"{path} is not a valid svmlight file: {error}") from None
     width = max(X.shape[1] for X, _ in blocks)
     X = vstack([_with_columns(X, 0, width) for X, _ in blocks], format="csr")
@@ -47,19 +45,15 @@ def aligned(matrices: list[csr_array]) -> list[csr_array]:
     """Give the files one width. They count from 1, unless one of them uses index 0."""
     largest = max(X.shape[1] for X in matrices) - 1
     if largest > MAX_INDEX:
-        raise ValueError(
-            f"the feature index {largest:,} is too large; the limit is {MAX_INDEX:,}"
-        )
+        raise ValueError(f"index {largest:,} is too large; the limit is {MAX_INDEX:,}")
     first = 0 if any((X.indices == 0).any() for X in matrices) else 1
     return [_with_columns(X, first, largest + 1 - first) for X in matrices]
 
 
 def _with_columns(X: csr_array, first: int, width: int) -> csr_array:
     index = get_index_dtype(maxval=max(width, X.nnz))  # LIBSVM takes only 32 bits
-    return csr_array(
-        (X.data, X.indices.astype(index) - first, X.indptr.astype(index)),
-        shape=(X.shape[0], width),
-    )
+    stored = X.data, X.indices.astype(index) - first, X.indptr.astype(index)
+    return csr_array(stored, shape=(X.shape[0], width))
 
 
 def _parse(lines: list[str]) -> tuple[csr_array, Array]:

@@ -13,13 +13,14 @@ from warnings import catch_warnings
 
 import numpy as np
 
-from mlia_svm.core.checks import switch
 from mlia_svm.datasets import cells
 from mlia_svm.datasets.cells import clean, is_number, is_word
-from mlia_svm.datasets.columns import find_column, is_id
+from mlia_svm.datasets.columns import find_columns, is_id
 from mlia_svm.datasets.layout import find_layout
 from mlia_svm.datasets.rows import data_lines, first_rows
 from mlia_svm.datasets.sources import open_text, sheet_text
+
+INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.I)
 
 
 @dataclass
@@ -32,9 +33,11 @@ class Options:
     skip_rows: int = 0
     missing: Sequence[str] | None = None
     encoding: str = "utf-8-sig"
+    part: str | None = None
 
     def __post_init__(self) -> None:
-        switch(header=False if self.header is None else self.header)
+        if not isinstance(self.header, bool | np.bool_ | None):  # pandas' 0 means True
+            raise ValueError(f"header must be True or False, got {self.header!r}")
         if self.decimal not in (None, ".", ","):
             raise ValueError(f'decimal must be "." or ",", got {self.decimal!r}')
         mark = self.separator
@@ -43,18 +46,18 @@ class Options:
         if not isinstance(self.skip_rows, int) or self.skip_rows < 0:
             raise ValueError(f"skip_rows must be 0 or more, got {self.skip_rows!r}")
         if self.missing is not None:
-            self.missing = ["", *map(str, np.ravel(self.missing))]
+            self.missing = sorted({"", *map(str, np.ravel(self.missing))})
 
 
 class Table:
     """`frame` holds the numbers and the text, and `rows` each row's number in the file."""
 
-    def __init__(self, path: Path, part: str | None, stated: Options) -> None:
+    def __init__(self, path: Path, stated: Options) -> None:
         self.stated, self._open = stated, lambda: open_text(path, stated.encoding)
         if is_sheet := path.suffix.lower() in (".xlsx", ".xlsm"):
-            sheet = sheet_text(path, part, stated.decimal)
+            sheet = sheet_text(path, stated.part, stated.decimal)
             self._open = lambda: io.StringIO(sheet, newline=None)
-        elif part is not None:
+        elif stated.part is not None:
             raise ValueError("it has no sheets or folders; leave part= out")
         with self._open() as file:
             given = "\t" if is_sheet else stated.separator
@@ -78,19 +81,41 @@ class Table:
             frame[j] = cells.interpret(frame[j], self.mark, stated.missing, False)
         frame.columns = names or range(right - left)
 
-    def to_frame(self, text: Any) -> Any:
+    def to_frame(self, text: Any, like: Any) -> Any:
         """The table, unless a slip has turned a column of numbers into categories."""
-        frame, kept = self.frame, [find_column(self.frame, column) for column in text]
-        for name in frame.select_dtypes(exclude="number").columns.difference(kept):
-            words, numbers = frame[name].dropna(), self.numbers(name).dropna()
-            share = 0.5 if any(numbers % 1) else 0.9 if numbers.nunique() > 10 else 1
-            if len(numbers) >= share * len(words) or all(map(is_number, words)):
-                faulty = frame[name].notna() & self.numbers(name).isna()
-                self.refuse(faulty, name, f"To keep it as text, pass text=[{name!r}]")
-        for name in kept:
-            frame[name] = self.text(name)
-        indexed = frame.columns[0] == "Unnamed: 0" and is_id(frame, "Unnamed: 0")
-        return frame.set_index("Unnamed: 0").rename_axis(None) if indexed else frame
+        frame, width = self.frame, self.frame.shape[1]
+        if like is not None and not self.layout.names and width != like.attrs["width"]:
+            if width != like.shape[1]:
+                raise ValueError(f"it has {width} columns, and not {like.shape[1]}")
+            frame.columns = like.columns
+        earlier = {} if like is None else like.dtypes
+        kept = find_columns(frame, text)
+        for name in frame:
+            if name in kept or name in earlier and earlier[name].kind == "O":
+                frame[name] = self.text(name)
+            elif name in earlier:
+                self.check_numbers(name, "It held numbers before, or TRUE and FALSE")
+            elif like is None and self._is_numeric(name):
+                self.check_numbers(name, f"To keep it as text, pass text=[{name!r}]")
+        if indexed := frame.columns[0] == "Unnamed: 0" and is_id(frame, "Unnamed: 0"):
+            frame = frame.set_index("Unnamed: 0").rename_axis(None)
+        options = vars(self.stated) | {"header": bool(self.layout.names)}
+        frame.attrs = {"options": options, "width": width, "row_names": bool(indexed)}
+        return frame
+
+    def _is_numeric(self, name: Any) -> bool:
+        found, numbers = self.frame[name].dropna(), self.numbers(name).dropna()
+        enough = len(numbers) >= (0.5 if (numbers % 1).any() else 0.9) * len(found)
+        return enough or all(is_number(c) or INFINITE.fullmatch(c) for c in found)
+
+    def check_numbers(self, name: Any, advice: str) -> None:
+        """Name the first cell that is neither missing nor a finite number."""
+        column, finite = self.frame[name], np.isfinite(self.numbers(name))
+        if (faulty := column.notna() & ~finite).any():
+            words = faulty & column.map(str).map(is_word)  # "yes" before TRUE
+            mend = "Mend it, or delete the row if it holds units or totals. "
+            advice = mend * bool(finite.mean() >= 0.5) + advice
+            self.refuse(words if words.any() else faulty, name, advice)
 
     def text(self, name: Any) -> Any:
         """A column as it is written, even if it holds numbers."""

@@ -202,3 +202,52 @@ def test_a_header_of_numbers_on_a_tiny_file_is_questioned(write, heading):
 def test_load_table_sends_other_files_to_load_file(write):
     with pytest.raises(ValueError, match="svmlight.*load_file"):
         load_table(write("1 1:5\n"))
+
+
+@pytest.mark.parametrize("n", [2, 40])
+@pytest.mark.parametrize("top", ["Gewicht\n", "Waage 3\n\nGewicht\n"])
+def test_one_column_with_decimal_commas_is_not_split(write, top, n):
+    path = write(top + "61,5\n" * n)
+    for header in None, True:
+        with pytest.raises(ValueError, match="decimal comma.*separator="):
+            load_table(path, header=header)
+    assert (
+        column(write("Gewicht\n" + "61,5\n" * n), "Gewicht", separator=";")
+        == [61.5] * n
+    )
+
+
+@pytest.mark.parametrize(
+    ("n", "slip"), [(1, "inf"), (1, "-Infinity"), (LONG * 2, "inf"), (9, "unknown")]
+)
+def test_a_word_among_whole_numbers_is_named(write, n, slip):
+    with pytest.raises(ValueError, match=f"row {n + 2}, column 2.*{slip}"):
+        load_table(write("a,b\n" + "1,3\n" * n + f"2,{slip}\n"))
+
+
+@pytest.mark.parametrize("reader", [load_file, load_table])
+@pytest.mark.parametrize("text", ["a,b,k\nm,kg,\n{}", "a,b,k\n{}Total,6,\n"])
+def test_a_row_of_units_or_totals_is_to_be_deleted(write, reader, text):
+    with pytest.raises(ValueError, match="delete the row"):
+        reader(write(text.format("1.5,2,x\n3.5,4,y\n" * 3)))
+
+
+def test_a_new_file_is_read_like_the_first(write):
+    first = load_table(write("dose,zip,ok\n-999,A1,TRUE\n2,B2,FALSE\n"), missing=[-999])
+    new = load_table(write("zip,dose\n007,-999\n12,3\n"), like=first.head(0))
+    assert new.zip.tolist() == ["007", "12"] and new.dose.isna().tolist() == [
+        True,
+        False,
+    ]
+    with pytest.raises(ValueError, match=r"row 3, column 2 \('ok'\): 'yes'"):
+        load_table(write("dose,ok\n1,TRUE\n2,yes\n"), like=first)
+    with pytest.raises(ValueError, match="like must be"):
+        load_table(write("dose,ok\n1,TRUE\n"), like=pd.DataFrame())
+
+
+def test_a_new_file_with_no_header_may_lack_the_label(write):
+    like = load_table(write("cat,1.5,2\ndog,3,4\ncat,5,6\n")).drop(columns=0)
+    for text in "7,8\n", "dog,7,8\n":
+        assert load_table(write(text), like=like)[[1, 2]].values.tolist() == [[7, 8]]
+    with pytest.raises(ValueError, match="4 columns, and not 2"):
+        load_table(write("1,2,3,4\n"), like=like)

@@ -89,11 +89,12 @@ def test_a_file_with_no_label_is_sent_to_load_table(write, last):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        *((name, CODES) for name in ["id", "PassengerId", "Sample ID", "userid"]),
+        *((name, CODES) for name in ["id", "PassengerId", "Sample ID", "CUSTID"]),
         *((name, COUNT) for name in ["index", "Row", "row_number", "No.", "#", "S.No"]),
         ("rownames", [f"car {code}" for code in CODES]),
         ("customer_id", [f"C{code}" for code in CODES]),
         ("ID", [10**25 + int(code) for code in CODES]),
+        ("userid", CODES),
         ("Unnamed: 0.1", COUNT),
     ],
 )
@@ -115,10 +116,10 @@ def test_an_id_is_a_feature_if_asked_for(save):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("paid", CODES),
-        ("uric_acid", COUNT),
-        ("year", COUNT + 1990),
-        ("heat_index", COUNT),
+        *((name, CODES) for name in ["paid", "uric_acid", "GRID", "fluid", "VALID"]),
+        ("year", COUNT // 3 + 1990),
+        ("month", COUNT % 12),
+        ("heat_index", CODES),
         ("index", X[:, 0]),
         ("Id", X[:, 0]),
         ("number", FLAG),
@@ -134,7 +135,10 @@ def test_a_feature_that_resembles_an_id_is_kept(save, name, values):
         {"store_id": FLAG},
         {"atomic_number": COUNT},
         {"index": CODES},
-        {"X": COUNT},
+        *({name: COUNT + 10_000} for name in ["X", "Customer", "Matricule", "year"]),
+        {"Matricule": COUNT + COUNT // 10},
+        {"Matricule": COUNT[::-1]},
+        {"Kundennr": CODES},
         {"unheaded": COUNT, "header": False},
     ],
 )
@@ -142,6 +146,13 @@ def test_a_column_that_could_be_either_is_named(save, options):
     with pytest.raises(ValueError, match="id or a feature.*features="):
         load_file(save(**options))
     assert reads_cleanly(save(**options), features=[1, 2])
+    assert reads_cleanly(save(**options), exclude=[0])
+
+
+def test_a_misspelt_label_gets_the_list_of_columns(write):
+    table = load_table(write(",".join([*"abcdefghijklm", "churn"]) + "\n1" + ",1" * 13))
+    with pytest.raises(ValueError, match="'Churn' among 'a'.*'churn'.*target=$"):
+        choose_columns(table, target="Churn")
 
 
 def test_the_index_of_pandas_is_the_index_again(save):
