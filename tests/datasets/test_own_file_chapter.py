@@ -28,12 +28,13 @@ def shell(tmp_path, monkeypatch):
     shell.restore_sys_module_state()
 
 
-def run(shell, file, new_file="mine.stand_in"):
+def run(shell, file, new_file="mine.stand_in", options=""):
     """Whether each cell of the section succeeds."""
     edited = [
-        source.replace("FILE = EXAMPLE", f"FILE = {file}").replace(
-            "NEW_FILE = mine.stand_in", f"NEW_FILE = {new_file}"
-        )
+        source.replace("FILE = EXAMPLE", f"FILE = {file}")
+        .replace("NEW_FILE = mine.stand_in", f"NEW_FILE = {new_file}")
+        .replace("load_table(FILE)", f"load_table(FILE, {options})")
+        .replace("[0.1, 1, 10, 100]", "[10]")  # a smaller grid, to save time
         for source in CODE[LOAD : PREDICT + 1]
     ]
     return [shell.run_cell(source).success for source in edited]
@@ -61,3 +62,34 @@ def test_a_readers_file_and_then_loads_that_fail(shell, tmp_path, write, capsys)
         shell.user_ns["mine"] = model
         assert not any(run(shell, mistake))
         assert shell.user_ns["answers"] is None
+
+
+def test_options_row_names_and_unseen_values_reach_the_answers(shell, write, capsys):
+    rows = [
+        f"r{k},C{k:04},{k % 7 or -999},{'red' if k < 20 else 'blue'},{k < 20}\n"
+        for k in range(40)
+    ]
+    path = write("Title\n,code,dose,colour,label\n" + "".join(rows))
+    new = write("Title\n,code,dose,colour\nA,07,-999,red\nB,08,2,Blue\n", "new.csv")
+
+    assert all(
+        run(shell, repr(str(path)), repr(str(new)), "missing=[-999], skip_rows=1")
+    )
+    assert "['code'] hardly repeat" in capsys.readouterr().out
+    heading, first, second = shell.user_ns["answers"].to_csv().splitlines()
+    assert heading == "row,code,prediction,empty_cells,unseen_values"
+    assert first == "A,07,1,1,0" and second.startswith("B,08,") and second[-3:] == "0,1"
+
+    tune = next(k for k, source in enumerate(CODE) if "GridSearchCV(" in source)
+    shell.run_cell(CODE[tune]).raise_error()
+    figure = next(source for source in CODE[tune:] if "draw_confusion" in source)
+    for stale in figure, CODE[PREDICT]:
+        assert "Run the cells in order" in str(shell.run_cell(stale).error_in_exec)
+
+
+def test_files_with_no_header(shell, write):
+    path = write(
+        "".join(f"{k // 20 * 9}.5,{k % 3},{'ab'[k // 20]}\n" for k in range(40))
+    )
+    assert all(run(shell, repr(str(path)), repr(str(write("9,1\n0,2\n", "new.data")))))
+    assert shell.user_ns["answers"].prediction.to_dict() == {1: "b", 2: "a"}
