@@ -8,7 +8,6 @@ from scipy import sparse
 
 from mlia_svm.core import hinge, margins
 from mlia_svm.core.checks import Array, Matrix, finite_matrix, finite_sparse
-from mlia_svm.datasets.svmlight import read_svmlight
 from mlia_svm.pegasos.step import Violators, find_violators
 
 
@@ -28,6 +27,9 @@ class Outline(NamedTuple):
 
 
 def from_file(path: Path) -> Shard:
+    # Imported here, so that the estimators load without the readers of files.
+    from mlia_svm.datasets.svmlight import read_svmlight
+
     return Shard(*read_svmlight(path))
 
 

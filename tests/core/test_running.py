@@ -98,3 +98,9 @@ def test_a_readable_solver_loads_no_heavy_library():
         "sklearn",
         "sympy",
     }
+
+
+def test_the_estimators_load_no_reader_of_files_and_no_dask():
+    script = "import sys; from mlia_svm import SVC; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numba" in loaded and not {"mlia_svm.datasets", "dask"} & set(loaded)
