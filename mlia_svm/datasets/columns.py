@@ -15,6 +15,7 @@ THING = r"case|patient|record|row|sample|serial|student|subj|subject|user|person
 ID = rf"unnamed( \d+)+|(.* )?({OWNER}|{THING}|u|uu|gu)?id|id .*"
 COUNTER = r"((row|s|sr|sl|serial) ?)?(index|idx|no|nr|num|number|#)|row ?(names?)?|obs"
 ANY_ID = rf"{ID}|{COUNTER}|{THING}|customer|.*( no|nr| number|nummer)"
+VARIABLE = r"(?!X$)(?i:[a-z]\d*|(feature|col|var|pixel)[_ ]?\d+)"  # X is R's row number
 NAME_IT = "; name the labels' column with target="
 
 
@@ -70,8 +71,9 @@ def is_id(table: Any, name: Any) -> bool | None:
     gapless = numeric and float(values.max()) - values.min() < len(values)
     if values.is_unique and (gapless or not numeric) and named(COUNTER, name):
         return True
-    suspect = named(ANY_ID, name)
-    doubted = values.is_unique and (rises or gapless or suspect) or rises and suspect
+    first = name == table.columns[0] and not re.fullmatch(VARIABLE, str(name))
+    counts = first and values.is_unique and (rises or gapless)
+    doubted = counts or named(ANY_ID, name) and (values.is_unique or rises)
     return None if doubted and len(values) >= 10 else False
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple, TextIO
@@ -95,8 +95,7 @@ def _find_separator(lines: list[str]) -> str:
 def _score(lines: list[str], mark: str) -> float:
     """A row counts for little if it seems to be divided by something else as well."""
     other = r"[,;|]" if mark == " " else r"^[-+]?[\d.,]+ [-+.]?\d"
-    scores: Any = Counter({0: 0})
-    headed = set()
+    scores, headed = defaultdict(float, {0: 0.0}), set()
     for line in lines:
         cells = re.findall(r"[^ \t]+", line) if mark == " " else line.split(mark)
         words = [c for c in map(clean, cells) if not is_number(c) or c[-1] == ","]

@@ -41,8 +41,7 @@ def open_text(path: Path, encoding: str, errors: str = "strict") -> TextIO:
 
 
 def first_lines(file: TextIO) -> list[str]:
-    lines: list[str] = []
-    size = 0
+    lines, size = list[str](), 0
     while (size < SAMPLE or len(lines) < 10) and (line := file.readline(MAX_LINE)):
         if len(line) == MAX_LINE:
             raise ValueError(f"a line reaches the limit of {MAX_LINE:,} characters")

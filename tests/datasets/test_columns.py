@@ -119,6 +119,7 @@ def test_an_id_is_a_feature_if_asked_for(save):
         *((name, CODES) for name in ["paid", "uric_acid", "GRID", "fluid", "VALID"]),
         ("year", COUNT // 3 + 1990),
         ("month", COUNT % 12),
+        *((name, COUNT) for name in ["t", "x1", "feature_0"]),
         ("heat_index", CODES),
         ("index", X[:, 0]),
         ("Id", X[:, 0]),
