@@ -62,7 +62,7 @@ def votes(scores: Array, k: int, break_ties: bool) -> Array:
         cells = classes + k * np.arange(len(scores))[:, None]
         return np.bincount(cells.ravel(), amounts, k * len(scores)).reshape(-1, k)
 
-    # A score of 0 is a vote for the second class in LIBSVM, but not in scikit-learn's tie-break.
+    # As in scikit-learn, a score of 0 votes for the first class only in a tie-break.
     wins = by_class(np.where(scores >= 0 if break_ties else scores > 0, first, second))
     if not break_ties:
         return wins
