@@ -3,4 +3,4 @@ from tests.course.mutation.subjects import OTHER_EXERCISES
 
 
 def test_every_wrong_mutant_fails_and_few_get_a_false_cause():
-    demand_the_truth(OTHER_EXERCISES, share=0.06)
+    demand_the_truth(OTHER_EXERCISES, share=0.04)

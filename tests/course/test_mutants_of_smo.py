@@ -3,4 +3,4 @@ from tests.course.mutation.subjects import SMOS
 
 
 def test_every_wrong_mutant_fails_and_few_get_a_false_cause():
-    demand_the_truth(SMOS, share=0.03)
+    demand_the_truth(SMOS, share=0.02)

@@ -36,8 +36,9 @@ from mlia_svm.smo import (
 
 
 def partner_cases(twins: bool, rng: Rng) -> Iterator[Case]:
-    for n in [3] * 6 + [4] * 14 + [8] * 30 + [16] * 20:
-        y, C = labels(rng, n), one_of(rng, 0.5, 1, 2)
+    for n in [3] * 6 + [4] * 14 + [8] * 30 + [12] * 30 + [16] * 20:
+        # With a large C, even a pair of near points reaches its peak.
+        y, C = labels(rng, n), one_of(rng, 0.5, 1, 2) * (32 if n == 12 else 1)
         X, alpha = points(rng, y), multipliers(rng, y, C)
         X = (
             X[np.arange(n) // 2]

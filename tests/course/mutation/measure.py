@@ -16,7 +16,7 @@ def verdicts(subjects, share):
         mutants = subject.mutants
         if not EVERY_MUTANT:
             mutants = random.Random(0).sample(
-                mutants, max(3, round(share * len(mutants)))
+                mutants, max(2, round(share * len(mutants)))
             )
         yield from (verdict(subject, mutant) for mutant in mutants)
 

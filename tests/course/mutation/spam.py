@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from mlia_svm.course.watchdog import TimeIsUp
 from mlia_svm.datasets import load_spam
 from tests.course.assignment_notebooks import SOURCES, cells, model
 from tests.course.mutation.trial import Subject, compiled
@@ -33,5 +34,14 @@ def spam_filter():
         if cell.cell_type == "code":
             pieces = re.findall(r"^(?:from .*|def .*(?:\n+    .*)+)", cell.source, re.M)
             exec("\n".join(pieces), given)
+    held_out_scores = given["held_out_scores"]
+
+    def within_the_time(X, y, folds, lam):
+        """A fold for each message would take minutes, and the check's clock is off."""
+        if len(np.unique(folds)) > 100:
+            raise TimeIsUp
+        return held_out_scores(X, y, folds, lam)
+
+    given["held_out_scores"] = within_the_time
     (source,) = (c.source for c in cells(SOURCES[-1]) if c.id == "spam_filter")
     return Filter("spam_filter", source, "spam_filter", given)
