@@ -134,9 +134,11 @@ def flat_pair(case: Case) -> Cause | None:
 
 
 def follows(recipes: list[Recipe], case: Case, answer: Answer) -> bool | None:
-    if eta_of(case) <= FLAT:
+    K, i, j = case["K"], case["i"], case["j"]
+    peaked = [r for r in recipes if r.curvature(K[i, i], K[i, j], K[j, j]) > FLAT]
+    if not peaked:
         return None
-    return any(r.gives(case, answer[0], errors_of(case), 1e-8) for r in recipes)
+    return any(r.gives(case, answer[0], errors_of(case), 1e-8) for r in peaked)
 
 
 def skips_flat_pairs(case: Case, answer: Answer) -> bool | None:
