@@ -1,6 +1,6 @@
 """The polynomial kernel in a form that keeps its digits when its values are huge.
 
-On a column of years the values near 1e20, and all that tells two points apart is lost in rounding.
+On a column of years they are near 1e20, and rounding hides all that tells two points apart.
 Turn the axes so that the data's mean lies along the first. A point is then (r + a, u), with a and u
 small, and K = ((r + a)(r + a') + u . u')^degree. There are two ways on from there:
 
@@ -27,6 +27,7 @@ LARGE, HUGE = 1e6, 1e11
 FAR = 0.99  # the share of the mean squared length that is the mean's own
 OVERFLOW = 1e150  # a kernel value whose square is near the end of float64
 FEW_MONOMIALS = 200  # so few are written out for any number of points
+MOST_MONOMIALS = 50_000
 MOST_ENTRIES = 25_000_000  # of a dense matrix that we make: 200 MB
 
 
@@ -110,12 +111,11 @@ class Expansion:
         if not LARGE / C < largest < OVERFLOW:
             return None
         expansion = cls(kernel, np.ones(n) @ X / n, explicit=True)
-        width = (
-            expansion.width if kernel.coef0 >= 0 else math.inf
-        )  # it has no feature map
         far = expansion._r**2 > FAR * lengths.mean()
         needed = far or largest > HUGE / C
-        if width <= FEW_MONOMIALS or (needed and n * width <= MOST_ENTRIES):
+        most = max(FEW_MONOMIALS, needed * min(MOST_MONOMIALS, MOST_ENTRIES / n))
+        has_feature_map = kernel.coef0 >= 0
+        if has_feature_map and expansion.width <= most:
             return expansion
         stays_sparse = sparse.issparse(X) and n * d > MOST_ENTRIES
         return cls(kernel, expansion.mean, False) if far and not stays_sparse else None

@@ -29,9 +29,7 @@ def linear_rounding(X: Matrix, w: Array, b: float) -> Array:
 
 def offset_rounding(centre: Array, w: Array) -> float:
     """The error that a score gains when it is computed from points that are not centred."""
-    return float(
-        sum_rounding(2 * np.abs(centre) @ np.abs(w), int(np.count_nonzero(centre)))
-    )
+    return float(sum_rounding(2 * np.abs(centre) @ np.abs(w), len(w) + 1))
 
 
 def summed_weights(X: Matrix, c: Array) -> tuple[Array, Array]:

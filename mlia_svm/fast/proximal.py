@@ -1,4 +1,4 @@
-"""A linear SVM with a few huge columns among many small ones, such as a timestamp beside words.
+"""An SVM with a few huge columns among many small ones, such as a timestamp beside words.
 
 SMO zigzags there, and the interior-point method needs a dense copy. So each round adds a steep
 charge for moving the huge columns' weights from where the last round left them. That is an SVM
@@ -84,12 +84,9 @@ def _rounds(
                     break
             found = split.move(state.c, state.b)
             move = found.as_move("a proximal round", state.steps - before)
-            if (
-                not move.dual > dual
-            ):  # early multipliers can be far off in the huge features
-                move = move._replace(
-                    rows=move.rows[:0], alpha=move.alpha[:0], dual=dual
-                )
+            # Early multipliers can be far off in the huge features, and are not reported.
+            if not move.dual > dual:
+                move = move._replace(rows=c[:0].astype(int), alpha=c[:0], dual=dual)
             dual = move.dual
             yield move
             best = better(found, best)

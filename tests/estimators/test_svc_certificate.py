@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -59,6 +59,7 @@ def test_two_pressures_reach_the_optimum_of_an_independent_solver():
 
 
 @settings(max_examples=40)
+@example((2020, 1), 200, 8, {"degree": 5, "coef0": 1, "C": 0.1}, 0)
 @given(
     st.sampled_from([(2015, 6), (1013, 8), (290, 10), (37, 0.5), (101_325, 800)]),
     st.sampled_from([6, 40, 200]),
