@@ -13,7 +13,12 @@ from mlia_svm.core.kernels import Linear
 from mlia_svm.core.model import FEASIBILITY, Model
 from mlia_svm.core.primal import hinge
 from mlia_svm.core.problem import Problem
-from mlia_svm.core.rounding import linear_rounding, sum_nearest, sum_rounding
+from mlia_svm.core.rounding import (
+    EPSILON,
+    kernel_rounding,
+    linear_rounding,
+    sum_nearest,
+)
 
 
 @dataclass(frozen=True)
@@ -107,10 +112,13 @@ class Margins(NamedTuple):
         if isinstance(model.problem.kernel, Linear):
             w, v = model.w, sum_nearest(X - model.origin, c, model.w)
             return cls.of_weights(y * (X @ w + b), w, v, linear_rounding(X, w, b))
-        scores, magnitudes = np.zeros((2, len(y)))
+        scores, rounding = np.zeros((2, len(y)))
         for rows, K in model.problem.kernel_blocks(X, support):
-            scores[rows], magnitudes[rows] = K @ c[support], abs(K) @ abs(c[support])
-        rounding = sum_rounding(magnitudes + abs(b), len(support))
+            scores[rows], rounding[rows] = (
+                K @ c[support],
+                kernel_rounding(K, c[support]),
+            )
+        rounding += EPSILON * (np.abs(scores) + abs(b))
         return cls.of_scores(c, y, scores, b, rounding)
 
     def times(self, by: float) -> "Margins":

@@ -20,6 +20,20 @@ def sum_rounding(magnitude: Values, terms: int) -> Values:
     return EPSILON * (1 + math.sqrt(terms) / 4) * magnitude
 
 
+def kernel_rounding(K: Array, c: Array, precision: float = EPSILON) -> Array:
+    """The error of each score K @ c, if the kernel values have this relative error."""
+    bound = sum_rounding(np.abs(K) @ np.abs(c), len(c))
+    if precision <= EPSILON and bound.max(initial=0) < HARMLESS:
+        return np.asarray(bound)
+    # Kernel values of both signs keep the partial sums, and so their errors, far smaller.
+    by_class = np.argsort(c > 0, kind="stable")
+    terms = K[:, by_class] * c[by_class]
+    in_sums = EPSILON * np.linalg.norm(terms.cumsum(axis=1), axis=1)
+    return np.asarray(
+        in_sums + 2 * (EPSILON + precision) * np.linalg.norm(terms, axis=1)
+    )
+
+
 def linear_rounding(X: Matrix, w: Array, b: float) -> Array:
     """The error of each score w . x + b."""
     n, terms = X.shape[0], X.size // X.shape[0] + 1

@@ -10,8 +10,8 @@ from scipy import sparse
 from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.checks import Array, Matrix, Values
 from mlia_svm.core.polynomial import OVERFLOW
-from mlia_svm.core.problem import evaluate
-from mlia_svm.core.rounding import EPSILON, sum_rounding
+from mlia_svm.core.problem import evaluate, row_blocks
+from mlia_svm.core.rounding import EPSILON, kernel_rounding, sum_rounding
 from mlia_svm.fast import tiles
 from mlia_svm.fast.lanes import WIDTH
 from mlia_svm.fast.rows import (
@@ -62,21 +62,15 @@ class Gram:
     def rounding(self, c: Array, negligible: float) -> Values:
         """The error of the scores c @ K, once computed. A negligible bound is not sharpened."""
         rows, columns = np.flatnonzero(c), np.arange(len(c))
-        sizes = np.abs(c[rows])
-
-        def error(magnitudes: Values, squares: Values) -> Values:
-            in_values = 2 * self.precision * np.sqrt(squares)
-            return sum_rounding(1 + magnitudes, len(rows)) + in_values
-
-        bound = error(sizes.sum() * self.largest, (sizes**2).sum() * self.largest**2)
-        if bound <= negligible:
+        magnitude = 1 + np.abs(c).sum() * self.largest
+        bound = sum_rounding(magnitude, len(rows)) + 2 * self.precision * magnitude
+        if bound <= negligible or not len(rows):
             return bound
-        magnitudes, squares = np.zeros((2, len(c)))
-        for down, across in block_slices(len(rows), len(columns)):
-            K = np.abs(self.block(rows[down], columns[across]))
-            magnitudes[across] += sizes[down] @ K
-            squares[across] += sizes[down] ** 2 @ K**2
-        return error(magnitudes, squares)
+        blocks = (
+            self.block(rows, columns[some]).T for some in row_blocks(len(c), len(rows))
+        )
+        errors = [kernel_rounding(K, c[rows], self.precision) for K in blocks]
+        return EPSILON + np.concatenate(errors)
 
     @cached_property
     def precision(self) -> float:

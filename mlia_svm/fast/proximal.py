@@ -90,7 +90,7 @@ def _rounds(
             dual = move.dual
             yield move
             best = better(found, best)
-            if best.shortfall <= tol or spent:
+            if best.is_final(tol) or spent:
                 return best, state.steps
         c, steps, work = state.c, state.steps, state.work
     assert best

@@ -35,7 +35,7 @@ def solve_dual(gram: Gram, y: Array, C: Array, options: Options) -> Moves:
     best, steps = yield from proximal_rounds(
         gram, y, C, tol, cache_mb, shrinking, limit
     )
-    if not best or not (best.shortfall <= tol or steps == max_steps):
+    if not best or not (best.is_final(tol) or steps == max_steps):
         if best:
             yield Move("back to the start", np.arange(len(y)), 0 * C, 0, 0.0, 0.0)
         options = options._replace(max_steps=max_steps and max_steps - steps)
@@ -51,7 +51,7 @@ def _smo_then_exact(gram: Gram, y: Array, C: Array, options: Options) -> Moves:
     best = yield from _climb(
         state, tol, limit, lambda: state.work > exact_cost(state, tol, cache_mb)
     )
-    if best.shortfall <= tol or (max_steps and state.steps >= max_steps):
+    if best.is_final(tol) or (max_steps and state.steps >= max_steps):
         return best
     exact = None
     if exact_cost(state, tol, cache_mb) < math.inf:
@@ -90,5 +90,5 @@ def _climb(state: Blocks, tol: float, limit: int, stalled: Callable[[], bool]) -
         if best and everyone and found.shortfall > best.shortfall / 2:
             stuck = True
         best = better(found, best)
-        if best.shortfall <= tol or stuck:
+        if best.is_final(tol) or stuck:
             return best

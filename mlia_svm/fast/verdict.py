@@ -35,6 +35,11 @@ class Verdict(NamedTuple):
     def shortfall(self) -> float:
         return self.certificate.smallest_tol
 
+    def is_final(self, tol: float) -> bool:
+        """Whether it meets tol, or would but for rounding that no more work can remove."""
+        rounding = self.certificate.rounding
+        return self.shortfall - rounding * (rounding > tol) <= tol
+
     def as_move(self, reason: str, steps: int = 1) -> Move:
         rows = np.arange(len(self.alpha))
         return Move(reason, rows, self.alpha, steps, self.b, self.certificate.dual)
