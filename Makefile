@@ -16,8 +16,9 @@ lab: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# The two processes fill two cores, and BLAS threads beside them would only spin.
 test: $(INSTALLED)
-	$(BIN)python -m pytest --nbval -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)python -m pytest --nbval -n 2 --dist loadfile
 
 # Each lower bound becomes a pin, so a bound that cannot even be installed fails too.
 # uv compiles no bytecode, and without it every new process imports slowly.

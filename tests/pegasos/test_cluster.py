@@ -187,7 +187,9 @@ def test_many_workers_may_die_at_once_while_the_data_loads(tmp_path):
 
 def test_a_block_that_kills_every_worker_it_meets_is_an_error(client, monkeypatch):
     monkeypatch.setattr(client.cluster.scheduler, "allowed_failures", 1)
-    fatal = da.from_array(X).map_blocks(lambda _: os._exit(1), meta=X[:0])
+    # A name of its own, since Dask may blame the source block too, and other tests share it.
+    source = da.from_array(X, name=False)
+    fatal = source.map_blocks(lambda _: os._exit(1), meta=X[:0])
     with pytest.raises(KilledWorker):
         in_time(lambda: fit_on_cluster(fatal, y, client=client, **SETTINGS))
     client.wait_for_workers(2, timeout=120)
