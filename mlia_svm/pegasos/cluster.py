@@ -157,7 +157,9 @@ def _block_pairs(X: Any, y: Any) -> Iterator[tuple[Any, Any]]:
 
     if y is None:
         raise ValueError("a Dask array X needs its labels y")
-    y = y if isinstance(y, da.Array) else da.from_array(np.asarray(y), chunks=-1)
+    if not isinstance(y, da.Array):
+        # A fresh name, or a task that Dask gave up in an earlier fit would fail this one.
+        y = da.from_array(np.asarray(y), chunks=-1, name=False)
     if X.ndim != 2 or y.ndim != 1:
         raise ValueError(f"X must be 2-D and y 1-D, not {X.shape} and {y.shape}")
     if np.isnan([*X.shape, *y.shape]).any():
