@@ -8,8 +8,9 @@ LOWEST = build/lowest
 QUICK ?= tests/core tests/datasets tests/estimators tests/fast tests/solvers/test_hard_problems.py \
 	tests/pegasos/test_cluster.py tests/viz tests/test_cli.py tests/test_data_frames.py \
 	-k 'not (hundred_thousand or many_workers or closing_frees or every_combination or prompts)'
+SYSTEM = tests/browser tests/install tests/course/test_classroom_grading.py
 
-.PHONY: lab install test test-lowest lint bench refresh site
+.PHONY: lab install test test-system test-lowest lint bench refresh site
 
 lab: $(INSTALLED)
 	$(BIN)python -m jupyterlab --config=tools/jupyter_config.py $(LAB_ARGS)
@@ -18,7 +19,11 @@ install: $(INSTALLED)
 
 # The two processes fill two cores, and BLAS threads beside them would only spin.
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)python -m pytest --nbval -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)python -m pytest --nbval -n 2 --dist loadfile $(SYSTEM:%=--ignore=%)
+
+# These drive other programs: a browser, installers and nbgrader.
+test-system: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)python -m pytest -n 2 --dist loadfile $(SYSTEM)
 
 # Each lower bound becomes a pin, so a bound that cannot even be installed fails too.
 # uv compiles no bytecode, and without it every new process imports slowly.
