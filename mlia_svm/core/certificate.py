@@ -110,7 +110,8 @@ class Margins(NamedTuple):
         X, y, b = model.problem.X, model.problem.y, model.b
         c, support = model.alpha * y, model.support
         if isinstance(model.problem.kernel, Linear):
-            w, v = model.w, sum_nearest(X - model.origin, c, model.w)
+            w = model.w
+            v = sum_nearest(X - model.origin, c, w)
             return cls.of_weights(y * (X @ w + b), w, v, linear_rounding(X, w, b))
         scores, rounding = np.zeros((2, len(y)))
         for rows, K in model.problem.kernel_blocks(X, support):

@@ -14,13 +14,11 @@ from mlia_svm.fast.rows import far_centre, minus, to_csr
 
 class Frame(NamedTuple):
     kernel: Any  # on the points of the frame
-    columns: Array | None = (
-        None  # of very wide sparse data, those that training rows use
-    )
+    # Of very wide sparse data, those that training rows use.
+    columns: Array | None = None
     expansion: Expansion | None = None
-    centre: Array = np.zeros(
-        1
-    )  # for a linear model, whose scores lose digits far from 0
+    # For a linear model, whose scores lose digits far from 0.
+    centre: Array = np.zeros(1)
 
     @classmethod
     def of(cls, kernel: Any, X: Matrix, C: float) -> "Frame":

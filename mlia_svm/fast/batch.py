@@ -31,6 +31,10 @@ class Batch(NamedTuple):
         return 24 + (entries if sparse.issparse(self.X) else entries / 3)
 
     @property
+    def cost_of_a_pass(self) -> float:
+        return len(self.visits) * self.cost_of_a_step
+
+    @property
     def steps_per_call(self) -> int:
         return int(max(WORK_PER_CALL, 10 * len(self.centre)) / self.cost_of_a_step) + 1
 

@@ -120,7 +120,7 @@ class Judge:
 
 def pegasos_passes(batch: Batch, max_passes: int | None) -> int:
     """The passes that Pegasos may make. Small data gets more."""
-    cost = len(batch.visits) * batch.cost_of_a_step
+    cost = batch.cost_of_a_pass
     passes = max(PEGASOS_PASSES, int(PEGASOS_WORK / cost))
     return min(passes, max_passes or passes)
 
@@ -129,7 +129,7 @@ def ascent_passes(batch: Batch) -> int:
     """The ascent gets as much time as an exact method would need, and none where it is hopeless."""
     if huge_columns(batch.X).any():
         return 0
-    cost = len(batch.visits) * batch.cost_of_a_step
+    cost = batch.cost_of_a_pass
     exact = interior_cost(batch.X, Options(1).cache_mb)
     return int(min(exact / cost, max(ASCENT_PASSES, ASCENT_WORK / cost)))
 

@@ -22,6 +22,7 @@ from mlia_svm import RBF, SVC, ConvergenceWarning, Problem, certify
 from mlia_svm.core import hinge
 from mlia_svm.core.running import METHODS
 from mlia_svm.datasets import load_breast_cancer, make_blobs, standardise
+from tests.estimators.certified import multipliers
 from tests.oracle import grid_problems, optimal_dual
 
 X, y = make_blobs(120, separation=2)
@@ -105,8 +106,8 @@ def test_weights_are_copies_and_the_certificate_encloses_the_optimum(problem, se
 
 @pytest.mark.parametrize("solver", ["auto", *METHODS])
 def test_every_solver_returns_what_its_certificate_says(solver):
-    model, alpha = SVC(2, gamma=0.5, solver=solver).fit(X, y), np.zeros(120)
-    alpha[model.support_] = np.abs(model.dual_coef_[0])
+    model = SVC(2, gamma=0.5, solver=solver).fit(X, y)
+    alpha = multipliers(model)
     proof = certify(Problem(X, y, 2, RBF(0.5)), alpha, model.intercept_[0])
     assert proof.meets(1e-3) and proof.gap == pytest.approx(
         model.certificate_.gap, abs=1e-10
@@ -148,8 +149,8 @@ def test_badly_scaled_problems_with_known_optima(points, labels, C, optimum, for
     ],
 )
 def test_the_scores_meet_the_kkt_conditions_on_hard_problems(points, options):
-    model, alpha = SVC(**options).fit(points, cancer.y), np.zeros(569)
-    alpha[model.support_] = np.abs(model.dual_coef_[0])
+    model = SVC(**options).fit(points, cancer.y)
+    alpha = multipliers(model)
     m = cancer.y * model.decision_function(points)
     assert (m[alpha < model.C] >= 0.999).all() and (m[alpha > 0] <= 1.001).all()
 

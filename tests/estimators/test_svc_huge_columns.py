@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from mlia_svm import SVC, ConvergenceWarning
 from mlia_svm.core import hinge
 from mlia_svm.datasets import load_breast_cancer, load_spam, standardise
+from tests.estimators.certified import multipliers
 from tests.oracle import optimal_objective
 
 cancer, spam = load_breast_cancer(), load_spam()
@@ -100,8 +101,7 @@ def test_the_certificate_speaks_of_the_weighted_problem_as_posed(seed, k, C):
     columns = rng.normal(y / 5, 1, (k, 500)) * 10 ** rng.uniform(2, 12, (k, 1))
     points = beside(words[rows], *columns)
     model = SVC(C, "linear").fit(points, y, weights)
-    alpha, m = np.zeros(500), y * model.decision_function(points)
-    alpha[model.support_] = abs(model.dual_coef_.toarray()[0])
+    alpha, m = multipliers(model), y * model.decision_function(points)
     assert (m[alpha < C * weights] >= 0.999).all() and (m[alpha > 0] <= 1.001).all()
     floor = alpha.sum() - (((alpha * y) @ words[rows]) ** 2).sum() / 2
     assert primal(model, points, y, weights) == pytest.approx(floor, rel=2e-3)
