@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +16,17 @@ from mlia_svm.core.checks import (
 )
 from mlia_svm.core.dual import scores
 from mlia_svm.core.kernels import Linear, Precomputed
-from mlia_svm.core.problem import Problem, row_blocks
+from mlia_svm.core.pieces import row_blocks
+from mlia_svm.core.problem import Problem
+from mlia_svm.core.qp import FEASIBILITY
 from mlia_svm.core.rounding import recovered_weights, summed_weights
 
-# The rounding error allowed in a constraint, relative to the sum of the alphas.
-FEASIBILITY = 1e-9
+Bias = Any  # a float, or with two groups a pair of floats
+
+
+def as_bias(b: Array) -> Bias:
+    """From an array with the b of each group."""
+    return b.item() if len(b) == 1 else tuple(b.tolist())
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.core.model import Model
+from mlia_svm.core.model import Bias, Model
 from mlia_svm.core.solution import Solution
 
 
@@ -66,7 +66,7 @@ class SetStep(NamedTuple):
     eta: float | None  # the curvature along the step
     left: tuple[int, ...]  # the rows that reached a bound
     S: tuple[int, ...]  # after the step
-    new_b: float
+    new_b: Bias
     gain: float
     kernel_evaluations: int
 

@@ -10,6 +10,7 @@ class Factor:
     """Upper triangular R with R^T R = G, where G_jk = (phi_j - phi_0) . (phi_k - phi_0).
 
     So column j of R holds coordinates of point j + 1 of S, with the anchor as origin.
+    With two groups, each point is measured from the anchor of its own.
     """
 
     def __init__(self) -> None:
@@ -30,18 +31,20 @@ class Factor:
         R[:size, :size], R[:size, size], R[size, size] = self.R, rho, np.sqrt(eta)
         self.R = R
 
-    def remove(self, place: int) -> None:
-        """Drop the point at this place in S, and rotate R back to a triangle."""
+    def move_origin(self, columns: Array) -> None:
+        """Measure these points from the first of them, which must be removed next."""
+        self.R[:, columns] -= self.R[:, columns[:1]]
+
+    def remove(self, column: int) -> None:
+        """Drop a point, and rotate R back to a triangle."""
         size = len(self.R)
-        if size <= 1:
+        if size == 1:
             self.R = np.empty((0, 0), order="F")
             return
-        if place == 0:  # move the origin to the next point, which is on axis 0
-            self.R[0] -= self.R[0, 0]
         _, R = qr_delete(
             np.eye(size, order="F"),
             self.R,
-            max(place - 1, 0),
+            column,
             which="col",
             overwrite_qr=True,
             check_finite=False,

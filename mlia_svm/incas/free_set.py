@@ -14,16 +14,19 @@ from mlia_svm.incas.formulas import from_anchor
 class Projection(NamedTuple):
     """The point nearest to phi_k in the affine hull of S."""
 
-    beta: Array  # its weights on the points of S; they add up to 1
+    beta: Array  # its weights on S; they add up to 1 in k's group, and to 0 in another
     rho: Array  # its coordinates in the factor
     eta: float  # its squared distance from phi_k; exactly 0 if that is lost in rounding
 
 
 class FreeSet:
-    def __init__(self, n: int) -> None:
+    """The first variable of each group is its anchor. Each other has a column in the factor."""
+
+    def __init__(self, group: Array) -> None:
+        self.group = group  # of every variable, in S or not
         self.indices: list[int] = []
         self.factor = Factor()
-        self._rows = np.empty((0, n))
+        self._rows = np.empty((0, len(group)))
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -33,19 +36,43 @@ class FreeSet:
         """K[S, :]"""
         return self._rows[: len(self)]
 
+    def places(self) -> dict[int, Array]:
+        """For each group that has an anchor, where its variables are in S."""
+        groups = self.group[self.indices]
+        return {g: at for g in (0, 1) if len(at := np.flatnonzero(groups == g))}
+
+    def has_anchor_for(self, k: int) -> bool:
+        return self.group[k] in self.places()
+
+    def balanced(self, values: Array, sums: Array) -> Array:
+        """Spread a value for each column over S. The anchors make up these sums of the groups."""
+        spread = np.zeros(len(self))
+        spread[self.followers()] = values
+        for g, places in self.places().items():
+            spread[places[0]] = sums[g] - spread[places[1:]].sum()
+        return spread
+
+    def followers(self) -> Array:
+        """Which places of S have a column in the factor."""
+        follows = np.ones(len(self), bool)
+        follows[[places[0] for places in self.places().values()]] = False
+        return follows
+
     def project(self, k: int, K_k: Array) -> Projection:
-        """Project point k, whose row of the Gram matrix is K_k, on the hull of S."""
-        S = self.indices
-        g, g_k = from_anchor(self.rows[0, S], K_k[S], K_k[k])
-        rho = self.factor.coordinates(g)
-        beta = self.factor.weights(rho)
-        beta, eta = np.append(1 - beta.sum(), beta), float(g_k - rho @ rho)
+        """Project variable k, whose row of the Gram matrix is K_k, on the hull of S."""
+        S, places, own = np.array(self.indices), self.places(), self.group[k]
+        K_0, g, g_k = self.rows[places[own][0]], np.zeros(len(S)), {}
+        for group, at in places.items():
+            g[at[1:]], g_k[group] = from_anchor(K_0[S[at]], K_k[S[at]], K_k[k])
+        rho = self.factor.coordinates(g[self.followers()])
+        beta = self.balanced(self.factor.weights(rho), np.arange(2) == own)
+        eta = float(g_k[own] - rho @ rho)
         return Projection(
             beta, rho, eta if abs(eta) > self._noise(beta, K_k[k]) else 0.0
         )
 
     def add(self, k: int, K_k: Array, projection: Projection | None = None) -> None:
-        """Let k in. Only the first point needs no projection."""
+        """Let k in. Only an anchor needs no projection."""
         if projection:
             self.factor.append(projection.rho, projection.eta)
         if len(self) == len(self._rows):
@@ -55,17 +82,25 @@ class FreeSet:
 
     def remove(self, k: int) -> None:
         place = self.indices.index(k)
-        self.factor.remove(place)
+        group, follows = self.places()[self.group[k]], self.followers()
+        column_of = follows.cumsum() - 1
+        if follows[place]:
+            self.factor.remove(column_of[place])
+        elif len(group) > 1:  # the next of its group becomes the anchor
+            self.factor.move_origin(column_of[group[1:]])
+            self.factor.remove(column_of[group[1]])
         self.rows[place:-1] = self.rows[place + 1 :]
         del self.indices[place]
 
     def add_columns(self, columns: Array) -> None:
-        """Extend the rows to new points at the end of the data."""
+        """Extend the rows to new points of group 0, at the end of the data."""
         self._rows = np.hstack([self.rows, columns])
+        self.group = np.append(self.group, np.zeros(columns.shape[1], int))
 
     def delete_column(self, k: int) -> None:
         """Forget point k of the data, which is not in S."""
         self._rows = np.delete(self.rows, k, axis=1)
+        self.group = np.delete(self.group, k)
         self.indices = [j - (j > k) for j in self.indices]
 
     def _noise(self, beta: Array, K_kk: float) -> float:
@@ -78,7 +113,7 @@ class FreeSet:
         most = MAX_GRAM_POINTS**2 // (n + h)
         if h >= most:
             raise ValueError(
-                f"with {n:,} points, INCAS can hold {h:,} free support vectors in 2 GiB "
+                f"with {n:,} multipliers, INCAS can hold {h:,} free support vectors in 2 GiB "
                 "of memory, and this problem has more. Use method='second_order'"
             )
         grown = np.empty((min(2 * h + 1, most), n))

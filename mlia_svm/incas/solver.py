@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mlia_svm.core.certificate import certify
 from mlia_svm.core.checks import Array, step_limit
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.kernels import Kernel, Linear
 from mlia_svm.core.model import Model
 from mlia_svm.core.problem import Problem
 from mlia_svm.core.steps import Answer, Run, SetStep
+from mlia_svm.core.verification import certify
 from mlia_svm.incas.active_set import ActiveSet
 from mlia_svm.incas.starts import nearest_pair, rough_lines
 from mlia_svm.smo.bias import final_bias, signed_gradient
@@ -31,7 +32,7 @@ def incas(
     """Yield steps to the exact optimum. `start` is a name, multipliers or a model."""
     X, kernel = problem.points_and_kernel()
     origin = new_origin(X, kernel)
-    state = ActiveSet(X - origin, problem.y, problem.C, kernel)
+    state = ActiveSet(X - origin, c_svc(problem.y, problem.C), kernel)
     b_per_alpha = problem.y * (state.X @ origin)  # how moving the origin moved b
 
     def steps() -> Iterator[SetStep]:
@@ -93,7 +94,7 @@ def warm_start(state: ActiveSet, problem: Problem, start: Any) -> SetStep:
         None,
         (),
         (),
-        state.b,
+        state.b.item(),
         proof.dual,
         state.kernel_evaluations,
     )

@@ -21,7 +21,7 @@ from mlia_svm.core.problem import Problem, check_kernel, checked_labels, checked
 from mlia_svm.core.running import certified_or_warned
 from mlia_svm.core.solution import Solution
 from mlia_svm.core.steps import SetStep
-from mlia_svm.incas.active_set import ActiveSet
+from mlia_svm.incas.changing_set import ChangingSet
 from mlia_svm.incas.solver import ADVICE, bias_for, new_origin, polish
 
 REFRESH = 1000  # steps between recomputing the errors, or n if that is more
@@ -54,7 +54,7 @@ class Stream:
         self.n_steps = self.kernel_evaluations = 0
         self._next_id = self._last_refresh = 0
         self._origin, self._columns = np.empty(0), column_names(self.X)
-        self._state: ActiveSet | None = None
+        self._state: ChangingSet | None = None
         # A solution for the current points, if rounding made one necessary.
         self._certified: Solution | None = None
 
@@ -120,7 +120,7 @@ class Stream:
         with self._changing() as state:
             state.centre_bias()
             centred = Problem(state.X, state.y, self._C, self._kernel)
-        return Model(centred, state.alpha, state.b).decision_function(
+        return Model(centred, state.alpha, state.b.item()).decision_function(
             points - self._origin
         )
 
@@ -159,18 +159,18 @@ class Stream:
             )
 
     @contextmanager
-    def _changing(self) -> Iterator[ActiveSet]:
+    def _changing(self) -> Iterator[ChangingSet]:
         """Lend out the state. If it does not come back whole, it is rebuilt from the points."""
         state, self._state = self._state, None
         if state is None:
-            state = ActiveSet(self.X - self._origin, self.y, self._C, self._kernel)
+            state = ChangingSet(self.X - self._origin, self.y, self._C, self._kernel)
             self._take(self._settle(state))
         yield state
         self.kernel_evaluations += state.kernel_evaluations
         state.kernel_evaluations = 0
         self._state = state
 
-    def _settle(self, state: ActiveSet) -> Iterator[SetStep]:
+    def _settle(self, state: ChangingSet) -> Iterator[SetStep]:
         if self.n_steps - self._last_refresh > max(REFRESH, len(self)):
             self._last_refresh = self.n_steps
             yield from state.correct()

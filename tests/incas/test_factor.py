@@ -7,7 +7,7 @@ from mlia_svm.incas.free_set import FreeSet
 def test_after_thousands_of_updates_the_factor_equals_a_fresh_one():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(40, 5))
-    K, S, anchors = RBF(0.2)(X, X), FreeSet(40), set()
+    K, S, anchors = RBF(0.2)(X, X), FreeSet(np.zeros(40, int)), set()
     for k in rng.integers(40, size=3000).tolist():
         if k in S.indices:
             S.remove(k)
@@ -24,7 +24,7 @@ def test_after_thousands_of_updates_the_factor_equals_a_fresh_one():
 
 def test_a_point_in_the_affine_hull_is_its_own_projection():
     X = np.array([[0.1, 0.2], [1.3, 0.1], [0.7, 1.9], [5.1, -3.3]])
-    K, S = X @ X.T, FreeSet(4)
+    K, S = X @ X.T, FreeSet(np.zeros(4, int))
     for k in range(3):
         S.add(k, K[k], S.project(k, K[k]) if S else None)
     projection = S.project(3, K[3])

@@ -4,6 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mlia_svm import RBF, Linear, Problem, smo, solve, trace
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.datasets import exact, load_breast_cancer, make_blobs, standardise
 from mlia_svm.incas import ActiveSet, bordered_system, free_set, room
 from tests.oracle import feasible_alpha, grid_problems, optimal_dual
@@ -78,7 +79,7 @@ def test_many_ties_do_not_make_it_cycle(seed):
 
 def test_drift_is_corrected():
     X, y = make_blobs(60, 2)
-    state = ActiveSet(X, y.astype(float), 1, RBF())
+    state = ActiveSet(X, c_svc(y, 1), RBF())
     list(state.settle())
     exact_alpha = state.alpha.copy()
     state.alpha[state.S.indices] += 1e-7
