@@ -5,20 +5,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from mlia_svm.core.checks import Array, Values, finite_array
-from mlia_svm.core.dual import gap_shares, kkt_violation
-from mlia_svm.core.kernels import Linear
-from mlia_svm.core.model import FEASIBILITY, Model
-from mlia_svm.core.primal import hinge
-from mlia_svm.core.problem import Problem
-from mlia_svm.core.rounding import (
-    EPSILON,
-    kernel_rounding,
-    linear_rounding,
-    sum_nearest,
-)
+from mlia_svm.core.checks import Array, Values
+from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.rounding import EPSILON, HARMLESS
 
 
 @dataclass(frozen=True)
@@ -29,8 +19,10 @@ class Certificate:
     gap of zero shows a KKT point, which need not be the global optimum. Multipliers that are not
     `feasible` bound nothing, so their dual value is -inf and their gap is inf.
 
+    `kkt_violation` is a share of the problem's unit, which in classification is the margin.
     `rounding` is how much the rounding error in the model's scores could add to the relative gap
-    or to the KKT violation.
+    or to the KKT violation. `scale` is |w|^2 / 2 plus the loss. That is the primal value, but for
+    the term in nu, which can cancel the rest.
     """
 
     primal: float
@@ -38,14 +30,13 @@ class Certificate:
     gap: float
     kkt_violation: float
     feasible: bool
-    rounding: float = 0.0
+    rounding: float
+    scale: float
 
     @property
     def relative_gap(self) -> float:
-        """The gap as a fraction of the primal value."""
-        if self.primal == 0:  # only an indefinite kernel gets here
-            return math.inf if self.gap else 0.0
-        return self.gap / abs(self.primal)
+        """The gap as a fraction of `scale`."""
+        return _share(self.gap, self.scale)
 
     @property
     def smallest_tol(self) -> float:
@@ -56,10 +47,14 @@ class Certificate:
         """Whether the relative gap and the KKT violation are at most `tol`, rounding included."""
         return self.smallest_tol <= tol
 
+    def is_final(self, tol: float) -> bool:
+        """Whether it meets `tol`, or would but for rounding that no more work can remove."""
+        return self.meets(tol + self.rounding * (tol < self.rounding < math.inf))
+
     def times(self, factor: float) -> "Certificate":
         """The same, for an objective that is `factor` times as large."""
-        primal, dual, gap = (factor * x for x in (self.primal, self.dual, self.gap))
-        return replace(self, primal=primal, dual=dual, gap=gap)
+        sized = "primal", "dual", "gap", "scale"
+        return replace(self, **{name: factor * getattr(self, name) for name in sized})
 
     def __str__(self) -> str:
         rows = {
@@ -79,144 +74,126 @@ class Certificate:
         )
 
 
-class Margins(NamedTuple):
-    """All that a certificate needs to know of a model, besides its multipliers."""
+class Scores(NamedTuple):
+    """All that a certificate needs to know of a model, besides c and b."""
 
-    m: Array
-    rounding: Values  # the most by which each may be off
-    w_squared: float
-    # Where w is kept by itself, it may differ from v = sum_i alpha_i y_i x_i.
-    v_squared: float
-    difference_squared: float = 0.0
+    values: Array  # of each variable's point, without b
+    rounding: Values  # the most by which each may be off; 0 takes them to be exact
+    penalty: float  # the primal's |w|^2 / 2
+    # The dual's |v|^2 / 2, for v = sum_i c_i x_i. A w that is kept by itself may differ from v.
+    conjugate: float
+    mismatch: float = 0.0  # penalty + conjugate - w . v, which is |w - v|^2 / 2
 
     @classmethod
-    def of_scores(
-        cls, c: Array, y: Array, scores: Array, b: float, rounding: Values = 0.0
-    ) -> "Margins":
-        """`scores` are those of c = y alpha, without b."""
-        w_squared = float(c @ scores)
-        return cls(y * (scores + b), rounding, w_squared, w_squared)
+    def of_kernel(cls, c: Array, values: Array, rounding: Values = 0.0) -> "Scores":
+        """`values` is K @ c."""
+        penalty = float(c @ values) / 2
+        return cls(values, rounding, penalty, penalty)
 
     @classmethod
     def of_weights(
-        cls, m: Array, w: Array, v: Array, rounding: Values = 0.0
-    ) -> "Margins":
-        return cls(m, rounding, float(w @ w), float(v @ v), float((w - v) @ (w - v)))
+        cls, values: Array, w: Array, v: Array, rounding: Values = 0.0
+    ) -> "Scores":
+        """`values` is X @ w."""
+        return cls(values, rounding, *(float(u @ u) / 2 for u in (w, v, w - v)))
 
-    @classmethod
-    def of_model(cls, model: Model) -> "Margins":
-        """From the scores as `decision_function` computes them."""
-        model = model.expanded or model
-        X, y, b = model.problem.X, model.problem.y, model.b
-        c, support = model.alpha * y, model.support
-        if isinstance(model.problem.kernel, Linear):
-            w = model.w
-            v = sum_nearest(X - model.origin, c, w)
-            return cls.of_weights(y * (X @ w + b), w, v, linear_rounding(X, w, b))
-        scores, rounding = np.zeros((2, len(y)))
-        for rows, K in model.problem.kernel_blocks(X, support):
-            scores[rows], rounding[rows] = (
-                K @ c[support],
-                kernel_rounding(K, c[support]),
-            )
-        rounding += EPSILON * (np.abs(scores) + abs(b))
-        return cls.of_scores(c, y, scores, b, rounding)
-
-    def times(self, by: float) -> "Margins":
-        m, rounding, *squares = self
-        return Margins(by * m, by * rounding, *(by**2 * each for each in squares))
-
-
-def certify(
-    problem: Problem,
-    solution: Model | ArrayLike,
-    b: float | None = None,
-    w: ArrayLike | None = None,
-) -> Certificate:
-    """Judge an answer in float64: `certify(problem, solution)` or `certify(problem, alpha, b)`.
-
-    With the linear kernel, `w` gives the model's weights where they are kept beside alpha.
-    """
-    weights = None if w is None else _checked_weights(problem, w)
-    if not isinstance(solution, Model):
-        if b is None:
-            raise ValueError(
-                "call certify(problem, solution) or certify(problem, alpha, b)"
-            )
-        model = Model(problem, np.asarray(solution), b, _weights=weights)
-    else:
-        if w is None and _same_points(problem, solution.problem):
-            weights = solution._weights
-        b = solution.b if b is None else b
-        model = Model(problem, solution.alpha, b, _weights=weights)
-    return certificate_of(model.alpha, problem.y, problem.C, Margins.of_model(model))
-
-
-def _same_points(one: Problem, other: Problem) -> bool:
-    return one is other or (
-        (one.kernel, one.C) == (other.kernel, other.C)
-        and np.array_equal(one.X, other.X)
-    )
-
-
-def _checked_weights(problem: Problem, w: ArrayLike) -> Array:
-    weights, d = finite_array("w", w).ravel(), problem.X.shape[1]
-    if not isinstance(problem.kernel, Linear) or len(weights) != d:
-        raise ValueError(
-            f"w needs the linear kernel, and one weight for each of {d} features"
-        )
-    return weights
-
-
-def certify_margins(
-    alpha: Array, y: Array, C: Values, m: Array, w_squared: float
-) -> Certificate:
-    """The certificate of margins and a |w|^2 that are taken to be exact."""
-    return certificate_of(alpha, y, C, Margins(m, 0.0, w_squared, w_squared))
+    def times(self, by: float) -> "Scores":
+        values, rounding, *squares = self
+        return Scores(by * values, by * rounding, *(by**2 * each for each in squares))
 
 
 def certificate_of(
-    alpha: Array, y: Array, C: Values, margins: Margins, has_bias: bool = True
+    problem: DualProblem, c: Array, b: Array, scores: Scores
 ) -> Certificate:
-    """Every certificate is built here. C may hold a value for each point."""
-    m, feasible = margins.m, is_feasible(alpha, y * has_bias, C)
+    """Every certificate is built here."""
+    biases, feasible = problem.biases(b), problem.is_feasible(c)
+    r, rounding = _residuals(problem, biases, scores)
+    unit = problem.unit_at(c, r, b)
+    # The residuals as computed, and then as they would be with the worst rounding either way.
+    rs = np.array([r, r - rounding, r + rounding] if np.any(rounding) else [r])
     # The shares add up to primal - dual, without subtracting two nearly equal numbers.
-    gap = margins.difference_squared / 2 + np.abs(gap_shares(alpha, m, C)).sum()
-    primal = float(margins.w_squared / 2 + (C * hinge(m)).sum())
-    violation = float(kkt_violation(alpha, m, C).max())
-    more_gap, worst_violation = _with_rounding(alpha, C, m, margins.rounding)
+    shares = np.abs(problem.gap_shares(c, rs))
+    violations = problem.violations(c, rs).max(axis=1)
+
+    from_totals = float(b @ problem.totals)
+    loss = scores.penalty + float(problem.losses(r).sum())
+    dual = c @ (problem.t - biases) + from_totals - scores.conjugate
+    if problem.ridge is not None:
+        dual -= problem.ridge @ c**2 / 2
+    scale = problem.scale(loss, unit)
+    more_gap = (shares.max(axis=0) - shares[0]).sum()
     return Certificate(
-        primal=primal,
-        dual=float(alpha.sum() - margins.v_squared / 2) if feasible else -math.inf,
-        gap=float(gap) if feasible else math.inf,
-        kkt_violation=violation,
+        primal=loss + from_totals,
+        dual=float(dual) if feasible else -math.inf,
+        gap=scores.mismatch + float(shares[0].sum()) if feasible else math.inf,
+        kkt_violation=_share(violations[0], unit) if unit > 0 else math.inf,
         feasible=feasible,
-        rounding=max(more_gap / (abs(primal) or 1), worst_violation - violation, 0.0),
+        rounding=max(
+            _share(more_gap, scale), _share(violations.max() - violations[0], unit)
+        ),
+        scale=scale,
     )
 
 
-def _with_rounding(
-    alpha: Array, C: Values, m: Array, rounding: Values
-) -> tuple[float, float]:
-    """What the gap gains, and the largest violation, if each margin is off in the worse way."""
-    if not np.any(rounding):
-        return 0.0, 0.0
-    below, above = 1 - m + rounding, m - 1 + rounding
-    slopes = np.maximum((below > 0) * (C - alpha), (above > 0) * alpha)
-    worst = max((below * (alpha < C)).max(), (above * (alpha > 0)).max())
-    return float((slopes * rounding).sum()), float(worst)
+def certified(
+    problem: DualProblem,
+    c: Array,
+    b: Array,
+    scores: Scores,
+    tol: float,
+    w: Array | None = None,
+) -> DualSolution:
+    """An answer with its certificate, moved by a hair if that keeps needless losses away."""
+    if problem.totals.any():  # stretching would break the sums, but b can do its work
+        rounding = _residuals(problem, problem.biases(b), scores)[1]
+        b = problem.final_bias(c, problem.t - scores.values, rounding)
+    elif (by := stretch_factor(problem, c, b, scores, tol)) > 1:
+        c, b, scores = by * c, by * b, scores.times(by)
+        w = None if w is None else by * w
+    return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
 
 
-def is_feasible(alpha: Array, y: Array, C: Values) -> bool:
-    breach = max(-alpha.min(), (alpha - C).max(), abs((alpha * y).sum()))
-    return bool(breach <= FEASIBILITY * np.abs(alpha).sum())
-
-
-def stretch_factor(alpha: Array, C: Values, margins: Margins) -> float:
+def stretch_factor(
+    problem: DualProblem, c: Array, b: Array, scores: Scores, tol: float
+) -> float:
     """Under a huge C, a margin that rounds to just below 1 costs more than the whole objective.
 
-    Multiplying the model by this lifts every margin over 1. It is 1 if alpha would leave the box.
+    Multiplying a classifier by this lifts every margin over 1. It is 1 where that is no gain,
+    or would take c out of its box.
     """
-    short = np.max(1 - margins.m + 2 * margins.rounding, initial=0)
-    by = 1 + 1e-14 + 1.5 * float(short)
-    return by if (by * alpha < C).all() else 1.0
+    if not can_stretch(problem, c, 1):
+        return 1.0
+    # Whoever checks the answer rounds in their own way, and a huge C magnifies that too.
+    scores = scores._replace(rounding=scores.rounding + min(HARMLESS, tol / 100))
+    r, rounding = _residuals(problem, problem.biases(b), scores)
+    short = (problem.y * r + 2 * rounding) / np.abs(problem.t)
+    by = 1 + 1e-14 + 1.5 * float(short.max(initial=0))
+    if not can_stretch(problem, c, by):
+        return 1.0
+    plain = certificate_of(problem, c, b, scores)
+    if plain.meets(max(4 * plain.kkt_violation, tol / 10)):
+        return 1.0
+    stretched = certificate_of(problem, by * c, by * b, scores.times(by))
+    return by if stretched.smallest_tol < plain.smallest_tol else 1.0
+
+
+def can_stretch(problem: DualProblem, c: Array, by: float) -> bool:
+    """Whether a model `by` times as large is feasible, and nearer to every target."""
+    in_box = not problem.totals.any() and (by * np.abs(c) < problem.C).all()
+    return bool(in_box and (problem.y * problem.t > 0).all())
+
+
+def _residuals(
+    problem: DualProblem, biases: Values, scores: Scores
+) -> tuple[Array, Values]:
+    """With the most by which rounding may have moved each."""
+    r = problem.t - (scores.values + biases)
+    if not scores.values.any():  # a constant model is exact, to the last digit of t
+        return r * (np.abs(r) > 2 * EPSILON * np.abs(problem.t).max()), 0.0
+    if not np.any(scores.rounding):
+        return r, 0.0
+    return r, scores.rounding + EPSILON * (np.abs(scores.values) + np.abs(biases))
+
+
+def _share(part: float, whole: float) -> float:
+    return float(part / whole) if whole > 0 else math.inf if part else 0.0

@@ -99,8 +99,10 @@ class Expansion:
     explicit: bool  # whether the points are the feature map itself
 
     @classmethod
-    def of(cls, kernel: Any, X: Matrix, C: float) -> "Expansion | None":
-        """None where the kernel is best left as it is."""
+    def of(
+        cls, kernel: Any, X: Matrix, C: float, balanced: bool = True
+    ) -> "Expansion | None":
+        """None where the kernel is best left as it is. `balanced` says that sum(c) is 0."""
         if type(kernel) is not Polynomial:
             return None
         n, d = X.shape
@@ -118,7 +120,8 @@ class Expansion:
         if has_feature_map and expansion.width <= most:
             return expansion
         stays_sparse = sparse.issparse(X) and n * d > MOST_ENTRIES
-        return cls(kernel, expansion.mean, False) if far and not stays_sparse else None
+        centred = far and balanced and not stays_sparse
+        return cls(kernel, expansion.mean, False) if centred else None
 
     @property
     def kernel(self) -> Kernel:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mlia_svm.core.checks import Array, Matrix, Values
-from mlia_svm.core.problem import row_blocks
+from mlia_svm.core.pieces import row_blocks
 
 EPSILON = float(np.finfo(np.float64).eps)
 HARMLESS = 1e-9  # an error in a score that is not worth correcting
@@ -34,11 +34,11 @@ def kernel_rounding(K: Array, c: Array, precision: float = EPSILON) -> Array:
     )
 
 
-def linear_rounding(X: Matrix, w: Array, b: float) -> Array:
-    """The error of each score w . x + b."""
+def linear_rounding(X: Matrix, w: Array) -> Array:
+    """The error of each w . x."""
     n, terms = X.shape[0], X.size // X.shape[0] + 1
     magnitudes = [abs(X[rows]) @ np.abs(w) for rows in row_blocks(n, terms)]
-    return sum_rounding(np.concatenate(magnitudes) + abs(b), terms)
+    return sum_rounding(np.concatenate(magnitudes), terms)
 
 
 def offset_rounding(centre: Array, w: Array) -> float:

@@ -14,7 +14,7 @@ from mlia_svm.core.steps import drain
 from mlia_svm.estimators.pairs import PairFit
 from mlia_svm.estimators.user_rows import UserRows
 from mlia_svm.fast.blocks import Move
-from mlia_svm.fast.gram import gram_of
+from mlia_svm.fast.kernel.gram import gram_of
 from mlia_svm.fast.solver import Options, solve_dual
 from mlia_svm.fast.verdict import Verdict
 

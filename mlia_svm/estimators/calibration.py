@@ -8,7 +8,7 @@ from scipy.special import expit
 from mlia_svm.core.checks import Array
 from mlia_svm.estimators.pairs import pairs_of
 from mlia_svm.estimators.training import Training
-from mlia_svm.fast.gram import BLOCK_ENTRIES, pieces
+from mlia_svm.fast.kernel.gram import BLOCK_ENTRIES, pieces
 
 FOLDS = 5
 SUREST = 1e-7  # no pair rules out either class, so no probability is 0

@@ -9,7 +9,7 @@ from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.checks import Matrix, positive_number
 from mlia_svm.core.problem import check_gram, check_kernel, evaluate
 from mlia_svm.estimators.user_rows import UserKernel
-from mlia_svm.fast.gram import is_named
+from mlia_svm.fast.kernel.gram import is_named
 
 NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 

@@ -20,9 +20,9 @@ from mlia_svm.estimators.common import (
     warn_unconverged,
     weighted_classes,
 )
-from mlia_svm.fast.batch import Batch, Survey
-from mlia_svm.fast.descent import Descent
-from mlia_svm.fast.linear import LinearFit, fit_linear
+from mlia_svm.fast.linear.batch import Batch, Survey
+from mlia_svm.fast.linear.pegasos import Descent
+from mlia_svm.fast.linear.stopping import LinearFit, fit_linear
 from mlia_svm.pegasos.data import MAX_FEATURES
 
 

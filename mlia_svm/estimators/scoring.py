@@ -9,8 +9,8 @@ from scipy import sparse
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.estimators.frame import Frame
 from mlia_svm.estimators.pairs import pair_scores
-from mlia_svm.fast.gram import BLOCK_ENTRIES, Gram, pieces
-from mlia_svm.fast.rows import to_dense
+from mlia_svm.fast.kernel.gram import BLOCK_ENTRIES, Gram, pieces
+from mlia_svm.fast.compiled.rows import to_dense
 
 
 class LinearModel(NamedTuple):

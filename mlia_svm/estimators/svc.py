@@ -39,7 +39,7 @@ from mlia_svm.estimators.kernel_choice import chosen_kernel, is_function, is_pre
 from mlia_svm.estimators.pairs import votes
 from mlia_svm.estimators.training import Trained, Training
 from mlia_svm.estimators.user_rows import UserKernel, UserRows
-from mlia_svm.fast.rows import to_csr
+from mlia_svm.fast.compiled.rows import to_csr
 from mlia_svm.fast.solver import Options
 
 HARD = 1e100  # stands in for an infinite C

@@ -11,7 +11,7 @@ from mlia_svm.estimators.binary import Settings, fit_pair
 from mlia_svm.estimators.frame import Frame
 from mlia_svm.estimators.pairs import PairFit, packed, pairs_of, sparse_rows
 from mlia_svm.estimators.scoring import KernelModel, LinearModel, Scorer
-from mlia_svm.fast.gram import TableGram, gram_of
+from mlia_svm.fast.kernel.gram import TableGram, gram_of
 
 
 class Trained(NamedTuple):

@@ -1,1 +1,29 @@
-"""The tuned solvers. Their loops are compiled by Numba on first use and cached on disk."""
+"""The tuned solvers. The rest of the package uses them through these names.
+
+For a reader of LIBSVM's svm.cpp:
+
+    Kernel, Cache, QMatrix           kernel/: Gram, RowCache, KernelMatrix
+    Solver::Solve                    smo/run.py: run_smo
+    select_working_set               smo/selection.py, and within a set smo/inner_loop.py
+    do_shrinking, reconstruct_...    smo/state.py: shrink, unshrink, reconstruct_gradient
+    Solver_NU                        the same code, on a problem with two groups
+    solve_c_svc, solve_nu_svr, ...   core/formulations.py
+    calculate_rho                    core/qp.py: final_bias
+"""
+
+from mlia_svm.fast.compiled.rows import to_csr, to_dense
+from mlia_svm.fast.kernel.frame import Frame
+from mlia_svm.fast.kernel.gram import is_named
+from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.options import Options
+from mlia_svm.fast.solver import solve_dual
+
+__all__ = [
+    "Frame",
+    "KernelMatrix",
+    "Options",
+    "is_named",
+    "solve_dual",
+    "to_csr",
+    "to_dense",
+]

@@ -1,14 +1,17 @@
 """The tuned solver as a method of `solve` and `trace`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from mlia_svm.core import Problem, WorkingSetStep
-from mlia_svm.core.checks import positive_integer, positive_number, switch
+from mlia_svm.core.checks import Array, positive_integer, positive_number, switch
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.steps import Answer, Run
-from mlia_svm.fast.block_smo import MAX_BLOCK
-from mlia_svm.fast.blocks import Move
-from mlia_svm.fast.gram import LinearGram, gram_of
-from mlia_svm.fast.solver import Options, solve_dual
+from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.options import Move, Options
+from mlia_svm.fast.smo.inner_loop import MAX_BLOCK
+from mlia_svm.fast.solver import dual_moves
 
 
 def fast(
@@ -33,29 +36,28 @@ def fast(
     if max_steps is not None:
         positive_integer("max_steps", max_steps)
     problem.points_and_kernel()  # tries out a kernel function
-    posed, y, expansion = problem.expanded, problem.y, problem.expansion
-    gram, alpha, dual = gram_of(posed.kernel, posed.X), np.zeros(problem.n), 0.0
-    centre_scores = gram.A @ gram.centre if isinstance(gram, LinearGram) else 0 * y
+    posed, expansion = problem.expanded, problem.expansion
+    dual = c_svc(problem.y, problem.C)
+    K = KernelMatrix(posed.kernel, posed.X, cache_mb, problem.C, dual.is_balanced)
+    c, value, found = np.zeros(len(dual)), 0.0, None
 
-    def problems_bias(b: float) -> float:
-        return b - expansion.bias_shift(posed.X, alpha * y) if expansion else b
+    def moves() -> Iterator[Move]:
+        nonlocal found
+        options = Options(tol, shrinking, max_steps, block_size)
+        found = yield from dual_moves(K, dual, options)
+        if (found.c != c).any():
+            yield Move.to(found, "the answer with the best certificate")
 
-    def record(move: Move, centred: bool = True) -> WorkingSetStep:
-        nonlocal dual
-        alpha[move.rows], gain, dual = move.alpha, move.dual - dual, move.dual
-        b = problems_bias(move.b - centred * float((alpha * y) @ centre_scores))
-        return WorkingSetStep(
-            move.reason, move.rows, move.alpha, b, gain, move.steps, gram.evaluations
-        )
+    def bias(b: Array, w: Array | None = None) -> float:
+        shift = expansion.bias_shift(posed.X, c) if expansion else 0
+        return float(K.intercept(dual, c, b, w)[0] - shift)
 
-    options = Options(tol, cache_mb, shrinking, max_steps, block_size)
-    run = solve_dual(gram, y, np.full(problem.n, problem.C), options)
-    try:
-        while True:
-            yield record(next(run))
-    except StopIteration as end:
-        found = end.value
-    if (found.alpha != alpha).any():
-        yield record(found.as_move("the answer with the best certificate"), False)
+    for move in moves():
+        c[move.variables], gain, value = move.c, move.dual - value, move.dual
+        moved = move.variables, np.abs(move.c), bias(move.b, move.w)
+        yield WorkingSetStep(move.reason, *moved, gain, move.steps, K.gram.evaluations)
+    assert found
     advice = "a larger max_steps" if max_steps else "a larger tol"
-    return Answer(alpha, problems_bias(found.b), gram.evaluations, (advice,), found.w)
+    return Answer(
+        np.abs(c), bias(found.b, found.w), K.gram.evaluations, (advice,), found.w
+    )

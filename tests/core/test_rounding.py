@@ -30,5 +30,5 @@ def test_they_cover_the_true_error_in_the_worst_order_and_not_by_far(
     one_by_one = (K * c).cumsum(axis=1)[:, -1]
     errors = np.array([as_fractions(f) - exact for f in (one_by_one, K @ c)], float)
     assert (abs(errors) <= kernel_rounding(K, c)).all()
-    assert (abs(errors) <= linear_rounding(K, c, 0)).all()
+    assert (abs(errors) <= linear_rounding(K, c)).all()
     assert size == 1 or kernel_rounding(K, c).max() < 50 * abs(errors).max()

@@ -15,14 +15,14 @@ LOOPS = {
     "fast/deep/__init__.py": "from .helper import helper",
     "fast/deep/scale.py": "from mlia_svm.core.offset import OFFSET\nSCALE = 10",
     "fast/deep/helper.py": """
-from mlia_svm.fast.compiling import compiled
+from mlia_svm.fast.compiled.jit import compiled
 from . import scale
 
 @compiled
 def helper(x):
     return scale.SCALE * x + scale.OFFSET""",
     "fast/loop.py": """
-from mlia_svm.fast.compiling import compiled
+from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.deep import helper
 
 @compiled

@@ -7,8 +7,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from mlia_svm import RBF, Linear, Polynomial, Sigmoid
-from mlia_svm.fast.gram import gram_of
-from mlia_svm.fast.row_cache import RowCache
+from mlia_svm.fast.kernel.gram import gram_of
+from mlia_svm.fast.kernel.cache import RowCache
 
 KERNELS = [Linear(), RBF(0.05), Polynomial(5, 0.02, -0.5), Sigmoid(0.02, 0.3)]
 

@@ -7,7 +7,7 @@ from mlia_svm import RBF, Linear, Problem, solve, trace
 from mlia_svm.datasets import load_breast_cancer, make_blobs
 from mlia_svm.fast.blocks import Blocks
 from mlia_svm.fast.exact import finish_exactly
-from mlia_svm.fast.gram import gram_of
+from mlia_svm.fast.kernel.gram import gram_of
 from mlia_svm.fast.solver import Options, solve_dual
 from tests.oracle import grid_problems, optimal_dual
 

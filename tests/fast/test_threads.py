@@ -8,7 +8,7 @@ from joblib import Parallel, delayed, parallel_config
 from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from mlia_svm.fast import threads
+from mlia_svm.fast.compiled import threads
 
 
 def hide_libraries(patch, keep=()):

@@ -17,7 +17,7 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from numba.misc.appdirs import AppDirs
 
-from mlia_svm.fast.sources import ROOT, source_digest
+from mlia_svm.fast.compiled.sources import ROOT, source_digest
 from mlia_svm.writing import write_whole
 
 SEAL_BYTES = hashlib.sha256().digest_size
@@ -28,7 +28,7 @@ def cache_folders() -> list[Path]:
     install = f"mlia_svm_{hashlib.sha256(bytes(ROOT)).hexdigest()[:16]}"
     if chosen := numba.config.CACHE_DIR:  # type: ignore[attr-defined]
         return [Path(chosen, install)]
-    own = Path(__file__).with_name("__pycache__")
+    own = Path(__file__).parents[1] / "__pycache__"
     home = Path(AppDirs("numba", appauthor=False).user_cache_dir, install)
     return [own, home] if home.is_absolute() else [own]  # an unknown home stays as ~
 

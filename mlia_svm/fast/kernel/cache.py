@@ -3,11 +3,15 @@
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast.compiling import compiled
-from mlia_svm.fast.gram import Gram, block_slices, pieces
+from mlia_svm.core.pieces import pieces
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.kernel.gram import Gram, block_slices
 
 
 class RowCache:
+    """It evicts the least recently used row. `cover` names its columns, before any other call."""
+
     _table: Array  # a slot for each row that is held
     _slot_of: Array  # for each point, or -1
     _owners: Array  # of each slot, or -1
@@ -17,8 +21,14 @@ class RowCache:
     def __init__(self, gram: Gram, n: int, megabytes: float) -> None:
         entries = min(int(megabytes * 1e6 / 8), n * n)
         self.gram, self._n = gram, n
-        self._memory = np.empty(entries if gram.cost >= gram.worth_keeping else 0)
-        self._lay_out(np.arange(n))
+        self._memory = np.empty(entries if gram.value_ns >= gram.cache_from_ns else 0)
+        self.columns = np.empty(0, int)
+
+    def cover(self, points: Array) -> None:
+        """Serve a problem on these points. The rows stay if they are over just those already."""
+        self._wanted = len(points)
+        if not np.array_equal(points, self.columns):
+            self._lay_out(points)
 
     @property
     def has_room(self) -> bool:
@@ -26,14 +36,14 @@ class RowCache:
         return (
             bool(len(self._owners))
             and self._owners[-1] < 0
-            or len(self._owners) >= self._n
+            or len(self._owners) >= self._wanted
         )
 
-    def scores(self, rows: Array, weights: Array) -> Array:
+    def matvec(self, rows: Array, weights: Array) -> Array:
         """weights @ K[rows, columns]"""
         capacity = len(self._owners)
-        if capacity < 64:
-            return self.gram.scores(rows, weights, self.columns)
+        if capacity < tuning.FEWEST_CACHED_ROWS:
+            return self.gram.matvec(rows, weights, self.columns)
         total, self._clock = np.zeros(len(self.columns)), self._clock + 1
         slots = self._slot_of[rows]
         held = slots >= 0
@@ -56,8 +66,10 @@ class RowCache:
         _gather(self._table, slots, places, new, corner, K)
         return K
 
-    def narrow(self, kept: Array) -> None:
-        """Keep these places of the columns. The rows get shorter, so more of them fit."""
+    def shrink(self, places: Array) -> Array:
+        """Keep these places of the columns, and return their new places. More rows then fit."""
+        is_kept = np.bincount(places, minlength=len(self.columns)) > 0
+        kept = np.flatnonzero(is_kept)
         owners, used, old = self._owners, self._used, self._table
         self._lay_out(self.columns[kept])
         count = np.count_nonzero(owners >= 0)
@@ -67,13 +79,10 @@ class RowCache:
             used[:count] - used.max(initial=0),
         )
         self._slot_of[owners[:count]] = np.arange(count)
-
-    def widen(self) -> None:
-        if len(self.columns) < self._n:
-            self._lay_out(np.arange(self._n))
+        return (is_kept.cumsum() - 1)[places]
 
     def _lay_out(self, columns: Array) -> None:
-        capacity = min(self._n, len(self._memory) // len(columns))
+        capacity = min(self._wanted, len(self._memory) // len(columns))
         self.columns, self._clock = columns, 0
         self._table = self._memory[: capacity * len(columns)].reshape(
             capacity, len(columns)

@@ -6,9 +6,9 @@ from scipy import linalg
 from mlia_svm.core.checks import Array
 
 
-def origin_and_axes(X: Array) -> tuple[Array, Array]:
-    """The origin is a row of X, so that no axis is constant and a mere copy of the bias."""
-    origin = X[np.abs(X).max(axis=1).argmin()]
+def origin_and_axes(X: Array, movable: bool = True) -> tuple[Array, Array]:
+    """A movable origin goes to a row of X, so that no axis is a mere copy of the bias."""
+    origin = X[np.abs(X).max(axis=1).argmin()] * movable
     return origin, _principal_axes(X - origin)
 
 

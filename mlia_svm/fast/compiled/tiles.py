@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast.compiling import compiled
-from mlia_svm.fast.lanes import WIDTH, filled, load, store, times_plus, two_to_the
-from mlia_svm.fast.rows import Rows, squared_distance
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.rows import Rows, squared_distance
+from mlia_svm.fast.compiled.simd import WIDTH, broadcast, exp2, fma, load, store
 
 LINEAR, POLYNOMIAL, RBF, SIGMOID = range(4)
 GROUP = 12  # rows whose dot products wait together for the kernel's function
@@ -51,7 +51,7 @@ def _write_tile(rows: Rows, tile: Array, lines: Array, line_of: Array) -> None:
                 if line_of[feature] == 0:
                     used += 1
                     line_of[feature] = used
-                    store(lines, used, filled(0.0))
+                    store(lines, used, broadcast(0.0))
                 lines[line_of[feature], j] = rows.values[k]
             else:
                 lines[k - start, j] = rows.values[k]
@@ -73,24 +73,24 @@ def _dots(rows: Rows, group: Array, scratch: Scratch) -> None:
         for done in range(3, len(group) + 1, 3):
             a, b = rows.starts[group[done - 3]], rows.starts[group[done - 2]]
             c = rows.starts[group[done - 1]]
-            first = second = third = filled(0.0)
+            first = second = third = broadcast(0.0)
             for k in range(rows.starts[1]):
                 line = load(lines, k)
-                first = times_plus(filled(values[a + k]), line, first)
-                second = times_plus(filled(values[b + k]), line, second)
-                third = times_plus(filled(values[c + k]), line, third)
+                first = fma(broadcast(values[a + k]), line, first)
+                second = fma(broadcast(values[b + k]), line, second)
+                third = fma(broadcast(values[c + k]), line, third)
             store(scratch.values, done - 3, first)
             store(scratch.values, done - 2, second)
             store(scratch.values, done - 1, third)
     for place in range(done, len(group)):
-        sums, start = filled(0.0), rows.starts[group[place]]
+        sums, start = broadcast(0.0), rows.starts[group[place]]
         for k in range(start, rows.starts[group[place] + 1]):
             at = (
                 np.uint64(scratch.line_of[rows.columns[k]])
                 if len(rows.columns)
                 else k - start
             )
-            sums = times_plus(filled(values[k]), load(lines, at), sums)
+            sums = fma(broadcast(values[k]), load(lines, at), sums)
         store(scratch.values, place, sums)
 
 
@@ -103,13 +103,13 @@ def _apply(
     if formula.kind == RBF and not formula.careful:
         rate = -gamma * math.log2(math.e)
         for k, i in enumerate(group):
-            power = times_plus(
-                filled(rate), load(values, GROUP), filled(rate * A.squares[i])
+            power = fma(
+                broadcast(rate), load(values, GROUP), broadcast(rate * A.squares[i])
             )
             store(
                 values,
                 k,
-                two_to_the(times_plus(filled(-2 * rate), load(values, k), power)),
+                exp2(fma(broadcast(-2 * rate), load(values, k), power)),
             )
     elif (
         formula.kind == RBF
@@ -127,11 +127,11 @@ def _apply(
     elif formula.kind == POLYNOMIAL:
         for k in range(len(group)):
             base, power = (
-                times_plus(filled(gamma), load(values, k), filled(coef0)),
-                filled(1.0),
+                fma(broadcast(gamma), load(values, k), broadcast(coef0)),
+                broadcast(1.0),
             )
             for _ in range(degree):
-                power = times_plus(power, base, filled(0.0))
+                power = fma(power, base, broadcast(0.0))
             store(values, k, power)
     elif formula.kind == SIGMOID:
         for k in range(len(group)):
@@ -162,7 +162,7 @@ def tiles(
             _write_tile(B.rows, tile, scratch.lines, scratch.line_of)
         for j, point in enumerate(tile):
             values[GROUP, j] = B.squares[point]
-        sums = filled(0.0)
+        sums = broadcast(0.0)
         for first in range(0, len(A.chosen), GROUP):
             group = A.chosen[first : first + GROUP]
             if given:
@@ -173,7 +173,7 @@ def tiles(
             _apply(formula, A, group, B, tile, values)
             for k in range(len(group)):
                 if len(weights):
-                    sums = times_plus(filled(weights[first + k]), load(values, k), sums)
+                    sums = fma(broadcast(weights[first + k]), load(values, k), sums)
                 else:
                     _copy(values[k], out[first + k, across])
         if len(weights):

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-from mlia_svm.fast.disk_cache import DiskCache
+from mlia_svm.fast.compiled.disk_cache import DiskCache
 
 _jit: Any = njit(  # type: ignore[call-overload]
     nogil=True,

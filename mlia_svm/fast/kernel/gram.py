@@ -9,26 +9,21 @@ from scipy import sparse
 
 from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.checks import Array, Matrix, Values
+from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces, row_blocks
 from mlia_svm.core.polynomial import OVERFLOW
-from mlia_svm.core.problem import evaluate, row_blocks
+from mlia_svm.core.problem import evaluate
 from mlia_svm.core.rounding import EPSILON, kernel_rounding, sum_rounding
-from mlia_svm.fast import tiles
-from mlia_svm.fast.lanes import WIDTH
-from mlia_svm.fast.rows import (
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled import tiles
+from mlia_svm.fast.compiled.rows import (
     as_rows,
-    best_layout,
-    far_centre,
-    minus,
     squared_lengths,
     to_csr,
     to_dense,
 )
-from mlia_svm.fast.threads import in_parallel, thread_count
+from mlia_svm.fast.compiled.simd import WIDTH
+from mlia_svm.fast.compiled.threads import in_parallel, thread_count
 
-BLOCK_ENTRIES = 2**21
-WORK_PER_CALL = 2e8  # in nanoseconds, after which Python can see a Ctrl-C
-WORK_PER_THREAD = 1e5  # less does not repay the hand-over
-BLAS_FROM = 256  # features; with fewer, the tiles are faster
 NAMED = Linear, Polynomial, RBF, Sigmoid  # in the order of their kinds in `tiles`
 NO_WEIGHTS = np.empty(0)
 
@@ -36,8 +31,8 @@ NO_WEIGHTS = np.empty(0)
 class Gram:
     """K[i, j] pairs point i of A with point j of B. This one calls the kernel as a function."""
 
-    cost = 20.0  # of one value, in rough nanoseconds
-    worth_keeping = 4.0  # the cost from which a cache of rows pays
+    value_ns = tuning.CALLED_VALUE_NS
+    cache_from_ns = tuning.CACHE_FROM_NS
 
     def __init__(self, kernel: Any, A: Matrix, B: Matrix) -> None:
         self.kernel, self.A, self.B, self.evaluations = kernel, A, B, 0
@@ -51,7 +46,7 @@ class Gram:
         self.evaluations += len(rows) * len(columns)
         return np.require(self._block(rows, columns), np.float64, ["C", "W"])
 
-    def scores(self, rows: Array, weights: Array, columns: Array) -> Array:
+    def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
         """weights @ K[rows, columns], where `weights` is one vector or several."""
         total = np.zeros((*weights.shape[:-1], len(columns)))
         for down, across in block_slices(len(rows), len(columns)):
@@ -59,18 +54,17 @@ class Gram:
             total[..., across] += weights[..., down] @ K
         return total
 
-    def rounding(self, c: Array, negligible: float) -> Values:
-        """The error of the scores c @ K, once computed. A negligible bound is not sharpened."""
-        rows, columns = np.flatnonzero(c), np.arange(len(c))
-        magnitude = 1 + np.abs(c).sum() * self.largest
+    def rounding(
+        self, rows: Array, c: Array, columns: Array, negligible: float
+    ) -> Values:
+        """The error of `matvec`, once computed. A negligible bound is not sharpened."""
+        magnitude = np.abs(c).sum() * self.largest
         bound = sum_rounding(magnitude, len(rows)) + 2 * self.precision * magnitude
         if bound <= negligible or not len(rows):
             return bound
-        blocks = (
-            self.block(rows, columns[some]).T for some in row_blocks(len(c), len(rows))
-        )
-        errors = [kernel_rounding(K, c[rows], self.precision) for K in blocks]
-        return EPSILON + np.concatenate(errors)
+        parts = row_blocks(len(columns), len(rows))
+        blocks = (self.block(rows, columns[some]).T for some in parts)
+        return np.concatenate([kernel_rounding(K, c, self.precision) for K in blocks])
 
     @cached_property
     def precision(self) -> float:
@@ -93,7 +87,7 @@ class Gram:
 class TableGram(Gram):
     """B holds the kernel values. A lists the columns meant, or is None if the rows will do."""
 
-    cost = 2.0
+    value_ns = tuning.TABLE_VALUE_NS
 
     def _values(self, rows: Array, columns: Array) -> Array:
         if self.A is None:
@@ -109,33 +103,30 @@ class NamedGram(Gram):
         kernel: Any,
         A: Matrix,
         B: Matrix,
-        centre: Array,
         a: tiles.Side | None = None,
     ) -> None:
         super().__init__(kernel, A, B)
-        self.centre, self._a = centre, a or _side(A)
+        self._a = a or _side(A)
         self._b = self._a if B is A else _side(B)
         longest = max(side.squares.max(initial=0) for side in (self._a, self._b))
         self._formula, self.largest, self.precision = _formula(kernel, longest)
-        self._blas = not sparse.issparse(A) and A.shape[1] >= BLAS_FROM
+        self._blas = not sparse.issparse(A) and A.shape[1] >= tuning.BLAS_FROM_FEATURES
         self._scratch: dict[int, tiles.Scratch] = {}
         per_row = len(self._a.rows.values) / max(1, A.shape[0])
         slow = self._formula.careful or self._formula.kind == tiles.SIGMOID
-        self.cost = 0.5 + per_row / 30 + 10 * slow
+        self.value_ns = tuning.tile_value_ns(per_row, slow)
 
     def against(self, B: Matrix) -> Gram:
         B = to_csr(B) if sparse.issparse(self.A) else to_dense(B)
-        return type(self)(
-            self.kernel, self.A, minus(B, self.centre), self.centre, self._a
-        )
+        return type(self)(self.kernel, self.A, B, self._a)
 
-    def scores(self, rows: Array, weights: Array, columns: Array) -> Array:
+    def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
         if self._blas or weights.ndim == 2:
-            return super().scores(rows, weights, columns)
+            return super().matvec(rows, weights, columns)
         self.evaluations += len(rows) * len(columns)
         total = np.zeros(len(columns))
         for down in pieces(
-            len(rows), int(WORK_PER_CALL / self.cost / len(columns)) + 64
+            len(rows), int(tuning.CALL_NS / self.value_ns / len(columns)) + 64
         ):
             total += self._tiles(rows[down], columns, weights[down])[0]
         return total
@@ -158,7 +149,7 @@ class NamedGram(Gram):
             if dots is None
             else dots
         )
-        parts = int(self.cost * len(rows) * len(columns) / WORK_PER_THREAD)
+        parts = int(self.value_ns * len(rows) * len(columns) / tuning.THREAD_NS)
         parts = min(parts, thread_count()) if parts > 1 and not given else 1
         size = WIDTH * -(-len(columns) // (parts * WIDTH))
         a = self._a._replace(chosen=rows)
@@ -185,21 +176,14 @@ class NamedGram(Gram):
 
 
 class LinearGram(NamedGram):
-    worth_keeping = 40.0  # since its scores need no rows
+    cache_from_ns = tuning.LINEAR_CACHE_FROM_NS
 
-    def scores(self, rows: Array, weights: Array, columns: Array) -> Array:
+    def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
         """By way of w, which costs one pass over the data however many rows there are."""
-        w = self.weights(rows, weights)
+        w = weights @ self.A[rows]
         if 4 * len(columns) < self.B.shape[0]:
             return (self.B[columns] @ w.T).T
         return (self.B @ w.T)[columns].T
-
-    def weights(self, rows: Array, c: Array) -> Array:
-        return c @ self.A[rows]
-
-    def rounding(self, c: Array, negligible: float) -> Values:
-        """The model is w and not the sum, so its scores are judged once w is final."""
-        return 0.0
 
 
 def is_named(kernel: Any) -> bool:
@@ -212,15 +196,7 @@ def gram_of(kernel: Any, X: Matrix) -> Gram:
         return TableGram(kernel, None, _with_columns_as_rows(X))
     if not is_named(kernel):
         return Gram(kernel, X, X)
-    # Skipping the zeros of a half-full matrix repays the conversion only if it is large.
-    X, centre = best_layout(X, 0.5 if X.shape[0] > 3000 else 0.25), np.zeros(X.shape[1])
-    # Moving the origin changes no distance, and with a bias no linear model, but saves digits.
-    if isinstance(kernel, Linear | RBF):
-        centre = far_centre(X)
-        X = minus(X, centre)
-    return (LinearGram if isinstance(kernel, Linear) else NamedGram)(
-        kernel, X, X, centre
-    )
+    return (LinearGram if isinstance(kernel, Linear) else NamedGram)(kernel, X, X)
 
 
 def _with_columns_as_rows(K: Array) -> Array:
@@ -229,10 +205,6 @@ def _with_columns_as_rows(K: Array) -> Array:
     by_rows = probe @ K
     symmetric = np.abs(K @ probe - by_rows).max() <= 1e-14 * np.abs(by_rows).max()
     return K if symmetric else K.T.copy()
-
-
-def pieces(count: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def block_slices(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast.compiling import compiled, prefetch
+from mlia_svm.fast.compiled.jit import compiled, prefetch
 
 
 class Rows(NamedTuple):
@@ -43,21 +43,6 @@ def to_csr(X: Matrix) -> sparse.csr_array:
         X.sum_duplicates()
         X.eliminate_zeros()
     return X
-
-
-def far_centre(X: Matrix) -> Array:
-    """A middling entry of each column that lies far from 0 for its width, and 0 for the others.
-
-    Such a column is mostly non-zero, so centring it keeps a sparse matrix sparse. A mean would be
-    rounded, and would not take a constant column to 0.
-    """
-    (sums, squares), centre = column_sums(X), np.zeros(X.shape[1])
-    with np.errstate(over="ignore"):
-        far = np.flatnonzero(sums**2 > 0.9 * X.shape[0] * squares)
-    if len(far):
-        sample = to_dense(X[:: 1 + X.shape[0] // 64][:, far])
-        centre[far] = np.sort(sample, axis=0)[len(sample) // 2]
-    return centre
 
 
 def column_sums(X: Matrix) -> tuple[Array, Array]:

@@ -7,7 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast.rows import Rows, as_rows, best_layout, minus, squared_lengths
+from mlia_svm.fast.compiled.rows import (
+    Rows,
+    as_rows,
+    best_layout,
+    minus,
+    squared_lengths,
+)
 from mlia_svm.pegasos.data import check_reach, check_width
 
 WORK_PER_CALL = 1e8  # a tenth of a second or less, after which Python can see a Ctrl-C

@@ -19,12 +19,12 @@ from mlia_svm.core.certificate import Certificate, Margins, certificate_of
 from mlia_svm.core.checks import Array
 from mlia_svm.core.rounding import linear_rounding, offset_rounding, sum_nearest
 from mlia_svm.core.steps import drain
-from mlia_svm.fast.ascent import Ascent
-from mlia_svm.fast.batch import Batch
-from mlia_svm.fast.descent import Descent
+from mlia_svm.fast.linear.coordinate_descent import Ascent
+from mlia_svm.fast.linear.batch import Batch
+from mlia_svm.fast.linear.pegasos import Descent
 from mlia_svm.fast.exact import interior_cost
-from mlia_svm.fast.gram import gram_of
-from mlia_svm.fast.rows import to_csr
+from mlia_svm.fast.kernel.gram import gram_of
+from mlia_svm.fast.compiled.rows import to_csr
 from mlia_svm.fast.solver import Options, solve_dual
 from mlia_svm.fast.split import huge_columns
 from mlia_svm.pegasos import best_bias, make_feasible

@@ -21,13 +21,13 @@ FAINTEST = (
 )  # smaller powers of two would lead to subnormal numbers, which are slow
 
 
-class _Lanes(types.Type):
+class _Vector(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Lanes")
+        super().__init__(name="SimdVector")
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _FLOATS)
 
@@ -49,7 +49,7 @@ def _all(value: float) -> Any:
     return _FLOATS([value] * WIDTH)
 
 
-def _filled(_: Any, value: Any) -> Any:
+def _broadcast(_: Any, value: Any) -> Any:
     """The same value in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -58,7 +58,7 @@ def _filled(_: Any, value: Any) -> Any:
             first, first, ir.VectorType(ir.IntType(32), WIDTH)(None)
         )
 
-    return _Lanes()(types.float64), generate
+    return _Vector()(types.float64), generate
 
 
 def _load(_: Any, table: Any, row: Any) -> Any:
@@ -67,7 +67,7 @@ def _load(_: Any, table: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, table, *arguments), align=8)
 
-    return _Lanes()(table, types.int64), generate
+    return _Vector()(table, types.int64), generate
 
 
 def _store(_: Any, table: Any, row: Any, lanes: Any) -> Any:
@@ -81,14 +81,14 @@ def _store(_: Any, table: Any, row: Any, lanes: Any) -> Any:
     return types.void(table, types.int64, lanes), generate
 
 
-def _times_plus(_: Any, a: Any, b: Any, c: Any) -> Any:
+def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c"""
     return a(a, b, c), lambda context, builder, signature, lanes: _call(
         builder, "fmuladd", *lanes
     )
 
 
-def _two_to_the(_: Any, power: Any) -> Any:
+def _exp2(_: Any, power: Any) -> Any:
     """2^power, for a power of at most 0: a series for its fraction, and a shift for the rest."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -110,8 +110,8 @@ def _two_to_the(_: Any, power: Any) -> Any:
     return power(power), generate
 
 
-filled: Any = intrinsic(_filled)
+broadcast: Any = intrinsic(_broadcast)
 load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
-times_plus: Any = intrinsic(_times_plus)
-two_to_the: Any = intrinsic(_two_to_the)
+fma: Any = intrinsic(_fma)
+exp2: Any = intrinsic(_exp2)

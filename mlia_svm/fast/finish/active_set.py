@@ -1,0 +1,60 @@
+"""INCAS (chapter 11), starting from where SMO has got to."""
+
+import math
+from collections.abc import Generator
+from itertools import islice
+
+import numpy as np
+
+from mlia_svm.core import SetStep
+from mlia_svm.core.checks import Array
+from mlia_svm.core.qp import DualSolution
+from mlia_svm.fast import tuning
+from mlia_svm.fast.options import Move
+from mlia_svm.fast.smo.state import DecompositionState
+from mlia_svm.incas.active_set import ActiveSet
+
+CORRECTIONS = 3  # fresh starts from recomputed scores, to shed rounding errors
+
+
+def cost(state: DecompositionState) -> float:
+    problem, n = state.problem, len(state.problem)
+    free = int(np.count_nonzero((state.c > problem.low) & (state.c < problem.high)))
+    if free > tuning.most_free(n, state.K.cache_mb):
+        return math.inf
+    violators = int(
+        np.count_nonzero(state.violations() > state.options.tol * state.unit)
+    )
+    return tuning.active_set_ns(n, free, violators, state.K.value_ns)
+
+
+def finish(
+    state: DecompositionState, best: DualSolution
+) -> Generator[Move, None, tuple[DualSolution, bool]]:
+    K, problem, n = state.K, state.problem, len(state.problem)
+
+    def kernel(A: Array, B: Array) -> Array:
+        """A point is its row number."""
+        return K.block(B[:, 0].copy(), A[:, 0].copy()).T
+
+    def as_move(step: SetStep) -> Move:
+        state.dual += step.gain
+        moved, b = np.array(step.rows, int), np.atleast_1d(step.new_b)
+        return Move(
+            step.reason, moved, problem.y[moved] * step.new_alpha, 1, b, state.dual
+        )
+
+    incas = ActiveSet(np.arange(K.X.shape[0])[:, None], problem, kernel)
+    incas.restart_from(state.c, state.reconstruct_gradient())
+    for _ in range(CORRECTIONS):
+        for step in islice(incas.settle(), tuning.active_set_step_limit(n)):
+            yield as_move(step)
+            if len(step.S) > tuning.most_free(n, K.cache_mb):
+                return best, False
+        scores = state.restart_from(incas.alpha * problem.y)
+        best = state.certified(scores).or_better(best)
+        if best.meets(state.options.tol) or not incas.S:
+            break
+        incas.refresh_errors(scores)
+        yield as_move(incas.level())
+    return best, True

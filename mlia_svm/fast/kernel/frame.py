@@ -1,0 +1,136 @@
+"""Coordinates in which a model is trained and scored. They change no dot product that matters.
+
+This is the one place where the tuned solvers centre their points, and where that is undone.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlia_svm.core import RBF, Linear, Precomputed
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.polynomial import Expansion
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.rows import (
+    best_layout,
+    column_sums,
+    minus,
+    to_csr,
+    to_dense,
+)
+from mlia_svm.fast.kernel.gram import Gram, TableGram, gram_of, is_named
+
+
+class Frame:
+    """`Frame(*frame.arguments)` is the same frame, from arrays and the user's kernel alone."""
+
+    def __init__(
+        self,
+        kernel: Any,
+        columns: Array | None = None,
+        expansion: tuple[Array, bool] | None = None,
+        centre: Array | None = None,
+    ) -> None:
+        """Each step is optional: keep some columns, expand a polynomial kernel, and centre."""
+        self.arguments = kernel, columns, expansion, centre
+        self._columns, self.centre = columns, centre
+        self.expansion = Expansion(kernel, *expansion) if expansion else None
+        self.kernel: Any = self.expansion.kernel if self.expansion else kernel
+
+    @classmethod
+    def fitted(
+        cls, kernel: Any, X: Matrix, C: float, balanced: bool
+    ) -> tuple["Frame", Matrix]:
+        """The frame that suits X, and X in that frame."""
+        if not is_named(kernel):
+            return cls(kernel), X
+        columns = expansion = centre = None
+        if sparse.issparse(X) and X.shape[1] > X.nnz:
+            columns = np.unique(X.indices)
+            X = _narrowed(to_csr(X), columns)
+        posed = kernel
+        if found := Expansion.of(kernel, X, C, balanced):
+            expansion = found.mean, found.explicit
+            posed, X = found.kernel, found.points(X)
+        if is_named(posed):
+            X = best_layout(X, tuning.dense_above(X.shape[0]))
+        # Moving the origin changes no distance, and a balanced linear model only in its bias.
+        if isinstance(posed, RBF) or (balanced and isinstance(posed, Linear)):
+            centre = far_centre(X)
+        X = X if centre is None else minus(X, centre)
+        return cls(kernel, columns, expansion, centre), X
+
+    def __call__(self, X: Matrix) -> Matrix:
+        if self._columns is not None:
+            X = _narrowed(to_csr(X), self._columns)
+        if self.expansion:
+            X = self.expansion.points(X)
+        return X if self.centre is None else minus(X, self.centre)
+
+    @cached_property
+    def is_moved(self) -> bool:
+        """Whether kernel values differ from the user's, by terms that only sum(c) = 0 cancels."""
+        if isinstance(self.kernel, Linear):
+            return self.centre is not None and bool(self.centre.any())
+        return self.expansion is not None
+
+    def bias_shift(self, vectors: Matrix, c: Array, w: Array | None = None) -> float:
+        """A model's b in this frame, less its b for the points as given.
+
+        `vectors` are its support vectors, in the frame. A linear model may have its own w.
+        """
+        if isinstance(self.kernel, Linear):
+            return float(self.centre @ (c @ vectors if w is None else w))
+        assert self.expansion
+        return self.expansion.bias_shift(vectors, c)
+
+    def gram(self, vectors: Matrix, rows: Array) -> Gram:
+        """For prediction, from support vectors as given and their rows of the training data.
+
+        `.against(frame(X)).matvec(...)` then gives sums over them, for new points X.
+        """
+        if isinstance(self.kernel, Precomputed):
+            return TableGram(self.kernel, rows, None)
+        X = self(vectors)
+        if is_named(self.kernel):
+            X = best_layout(X, tuning.dense_above(X.shape[0]))
+        return gram_of(self.kernel, X)
+
+    def widened(self, W: sparse.csr_matrix, d: int) -> sparse.csr_matrix:
+        """Weight vectors in the user's own columns."""
+        if self._columns is None:
+            return W
+        parts = W.data, self._columns[W.indices], W.indptr
+        return sparse.csr_matrix(parts, (W.shape[0], d))
+
+
+def far_centre(X: Matrix) -> Array:
+    """A middling entry of each column that lies far from 0 for its width, and 0 for the others.
+
+    Such a column is mostly non-zero, so centring it keeps a sparse matrix sparse. A mean would be
+    rounded, and would not take a constant column to 0.
+    """
+    (sums, squares), centre = column_sums(X), np.zeros(X.shape[1])
+    with np.errstate(over="ignore"):
+        far = np.flatnonzero(sums**2 > 0.9 * X.shape[0] * squares)
+    if len(far):
+        sample = to_dense(X[:: 1 + X.shape[0] // 64][:, far])
+        centre[far] = np.sort(sample, axis=0)[len(sample) // 2]
+    return centre
+
+
+def _narrowed(X: sparse.csr_array, columns: Array) -> sparse.csr_array:
+    """All other columns become one last column, which keeps each row's length."""
+    rows, n = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr)), X.shape[0]
+    places = np.searchsorted(columns, X.indices)
+    known = np.append(columns, -1)[places] == X.indices
+    rest = np.sqrt(np.bincount(rows[~known], X.data[~known] ** 2, n))
+    where = (
+        np.r_[rows[known], np.arange(n)],
+        np.r_[places[known], np.full(n, len(columns))],
+    )
+    return to_csr(
+        sparse.coo_array((np.r_[X.data[known], rest], where), (n, len(columns) + 1))
+    )

@@ -1,0 +1,90 @@
+"""The kernel matrix of a data set, as a solver sees it."""
+
+from typing import Any
+
+import numpy as np
+
+from mlia_svm.core.certificate import Scores, certified
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.rounding import linear_rounding, sum_nearest
+from mlia_svm.fast.compiled.rows import column_sums
+from mlia_svm.fast.kernel.cache import RowCache
+from mlia_svm.fast.kernel.frame import Frame
+from mlia_svm.fast.kernel.gram import LinearGram, gram_of
+
+
+class KernelMatrix:
+    """K of all rows of X, never held whole. One serves any number of problems on those rows.
+
+    `C` is the largest bound, over the problem's unit; it decides when a polynomial kernel's values
+    are too large to use as they are. `balanced` promises that every problem has sum(c) = 0, so
+    that the origin may be moved.
+    """
+
+    def __init__(
+        self,
+        kernel: Any,
+        X: Matrix,
+        cache_mb: float = 200,
+        C: float = 1.0,
+        balanced: bool = True,
+    ) -> None:
+        self.frame, self.X = Frame.fitted(kernel, X, C, balanced)
+        self.gram, self.cache_mb = gram_of(self.frame.kernel, self.X), cache_mb
+        self.cache = RowCache(self.gram, self.X.shape[0], cache_mb)
+        self.block, self.matvec = self.gram.block, self.gram.matvec
+        self.value_ns = self.gram.value_ns
+        self.is_linear = isinstance(self.gram, LinearGram)
+        self._last_subset = np.arange(self.X.shape[0]), self.X
+
+    def features(self, rows: Array) -> Matrix:
+        """These rows of X, in the frame."""
+        if not np.array_equal(rows, self._last_subset[0]):
+            self._last_subset = rows, self.X[rows]
+        return self._last_subset[1]
+
+    def typical_diagonal(self) -> float:
+        """A usual K_ii. With the linear kernel, the part of it that the smallest feature gives."""
+        n = self.X.shape[0]
+        if self.is_linear:
+            squares = column_sums(self.X)[1] / n
+            return float(squares[squares > 0].min(initial=squares.max()))
+        sample = np.arange(0, n, 1 + n // 32)
+        return float(np.median(np.abs(self.block(sample, sample).diagonal())))
+
+    def intercept(
+        self, problem: DualProblem, c: Array, b: Any, w: Array | None = None
+    ) -> Any:
+        """From a b in the frame to the one for the points as they were given."""
+        if not self.frame.is_moved:
+            return b
+        rows, coefficients = problem.coefficients(c)
+        return b - self.frame.bias_shift(self.X[rows], coefficients, w)
+
+    def certified(
+        self,
+        problem: DualProblem,
+        c: Array,
+        b: Array,
+        tol: float,
+        values: Array | None = None,
+        w: Array | None = None,
+    ) -> DualSolution:
+        """Judge an answer by the scores that prediction will compute.
+
+        `values` is K @ c, if that is freshly at hand. `w` is for a linear model whose weights were
+        found by themselves, since the sum that gives them from c may be all noise.
+        """
+        if self.is_linear:
+            X, net = self.features(problem.rows), np.bincount(problem.places, c)
+            w = net @ X if w is None else w
+            found = (X @ w)[problem.places], w, sum_nearest(X, net, w)
+            scores = Scores.of_weights(*found, linear_rounding(X, w)[problem.places])
+            return certified(problem, c, b, scores, tol, w)
+        terms = *problem.coefficients(c), problem.rows
+        values = self.matvec(*terms)[problem.places] if values is None else values
+        unit = problem.unit_at(c, problem.t - values - problem.biases(b), b)
+        rounding = self.gram.rounding(*terms, negligible=unit * tol / 1000)
+        rounding = rounding[problem.places] if np.ndim(rounding) else rounding
+        return certified(problem, c, b, Scores.of_kernel(c, values, rounding), tol)

@@ -1,0 +1,1 @@
+"""Linear machines: dual coordinate descent, Pegasos, and when to stop."""

@@ -1,0 +1,1 @@
+"""Decomposition: SMO on one working set at a time (chapter 10)."""

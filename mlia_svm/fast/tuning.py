@@ -1,0 +1,103 @@
+"""The cost model, and every threshold that trades one cost for another.
+
+Costs are in rough nanoseconds on one core. They are counted and never timed, so every run on the
+same data takes the same path. Nothing here changes an answer by more than `tol`.
+"""
+
+import math
+
+# Kernel values.
+CALLED_VALUE_NS = 20.0  # from a kernel function in Python
+TABLE_VALUE_NS = 2.0  # from a precomputed matrix
+CACHE_FROM_NS = 4.0  # a cheaper value is computed again and not stored
+LINEAR_CACHE_FROM_NS = 40.0  # higher, since linear scores need no rows
+FEWEST_CACHED_ROWS = 64
+BLAS_FROM_FEATURES = 256  # with fewer, the tiles are faster
+CALL_NS = 2e8  # the longest compiled call, after which Python can see a Ctrl-C
+THREAD_NS = 1e5  # less work does not repay the hand-over
+
+
+def tile_value_ns(non_zeros_per_row: float, scalar: bool) -> float:
+    """`scalar` says that the kernel's function is applied to one value at a time."""
+    return 0.5 + non_zeros_per_row / 30 + 10 * scalar
+
+
+def dense_above(rows: int) -> float:
+    """The share of non-zeros. Skipping half of the entries repays only a large conversion."""
+    return 0.5 if rows > 3000 else 0.25
+
+
+# Decomposition.
+SETTLED_SHARE = 0.2  # of the largest violation, at which a working set is left
+SHRINK_TO_SHARE = (
+    0.85  # of the active variables; a smaller cut does not repay the copying
+)
+
+
+def step_limit(variables: int) -> int:
+    """In pair steps, where the user sets none."""
+    return 2_000_000 + 2000 * variables
+
+
+def working_set_step_limit(size: int) -> int:
+    return 20 * max(size, 512)
+
+
+def working_set_size(variables: int, active: int, free: int, value_ns: float) -> int:
+    """Room for the free variables, and enough work to outweigh a pass over the active ones."""
+    size = min(1024, max(128, 2 * free, variables // 12))
+    return active if active <= 1.5 * size or active**2 * value_ns < 5e5 else size
+
+
+def block_ns(size: int, value_ns: float) -> float:
+    """The kernel values of a working set."""
+    return size**2 * min(value_ns, 20)
+
+
+def iteration_ns(
+    size: int, steps: int, moved: int, active: int, value_ns: float
+) -> float:
+    """Python's overhead, the pair steps, and the update of the gradient."""
+    return 2e5 + steps * size + moved * active * min(value_ns, 3)
+
+
+def second_try_ns(spent_ns: float) -> float:
+    """The budget of SMO after rounding has beaten an exact method, when it has little hope."""
+    return 5 * spent_ns + 1e9
+
+
+# Exact methods. An infinite cost means that there is no room.
+INTERRUPTIBLE_FROM_ENTRIES = 1e5  # LAPACK on a larger matrix runs in a thread
+
+
+def interior_point_ns(n: int, d: int, stored: float, megabytes: float) -> float:
+    """It needs some dense copies of X, of which `stored` entries are held now."""
+    if 8 * n * d > max(1e6 * megabytes, 32 * stored):
+        return math.inf
+    return 5e6 + n * (4000 + d * (100 + 2 * min(n, d)))
+
+
+def most_free(n: int, megabytes: float) -> float:
+    """The active-set method holds a row for each free variable, and room to grow."""
+    return 1e6 * max(megabytes, 200) / (24 * n)
+
+
+def active_set_ns(n: int, free: int, violators: int, value_ns: float) -> float:
+    steps = 50 + 3 * free + violators  # it brings in one variable at a time
+    return steps * (2e5 + n * (60 + free / 3 + 10 * value_ns) + 2 * free**2)
+
+
+def active_set_step_limit(n: int) -> int:
+    return 10_000 + 20 * n
+
+
+# Huge columns.
+MOST_HUGE_DENSE_COLUMNS, MOST_HUGE_SPARSE_COLUMNS = 1000, 200
+STALLING_RATIO = 100  # a column's sum of squares, over that of the small ones together
+ROUND_SETTLED_SHARE = 0.25  # of the last round's violation, which the next must reach
+ROUNDS_PER_STAGE, STAGES = 8, 12  # after each stage, the proximal term is eased
+
+
+def quick_interior_point_ns(n: int) -> float:
+    """An interior-point method this cheap is a better cure for huge columns than rounds."""
+    return 3e8 + 1e5 * n
