@@ -5,11 +5,11 @@ from itertools import count
 
 import numpy as np
 
-from mlia_svm.core.certificate import certify
 from mlia_svm.core.checks import Array, step_limit, switch
 from mlia_svm.core.dual import kkt_violation
 from mlia_svm.core.problem import Problem
 from mlia_svm.core.steps import Answer, PairStep, Run
+from mlia_svm.core.verification import certify
 from mlia_svm.smo.bias import final_bias, signed_gradient
 from mlia_svm.smo.error_cache import ErrorCache
 from mlia_svm.smo.pair import errors

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mlia_svm.core.certificate import certify
 from mlia_svm.core.checks import Array, positive_integer
 from mlia_svm.core.dual import kkt_violation
 from mlia_svm.core.problem import Problem
 from mlia_svm.core.steps import Answer, Run
+from mlia_svm.core.verification import certify
 from mlia_svm.smo.bias import bias_interval, final_bias, signed_gradient
 from mlia_svm.smo.pair import errors
 from mlia_svm.smo.step import ROUNDING, take_step, updated_errors

@@ -7,8 +7,8 @@ import numpy as np
 
 from mlia_svm import smo
 from mlia_svm.core import RBF, Certificate, kkt_violation, scores, squared_norm
-from mlia_svm.core.certificate import certify_margins
 from mlia_svm.core.checks import Array
+from mlia_svm.core.verification import certify_margins
 from mlia_svm.course.exercise import Case
 from mlia_svm.course.exercises.smo_step import two_points
 from mlia_svm.course.exercises.wrong_steps import ZERO_ETA
