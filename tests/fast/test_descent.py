@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from mlia_svm.fast.compiled.rows import shuffle
 from mlia_svm.fast.linear.batch import Survey
 from mlia_svm.fast.linear.pegasos import Descent
-from mlia_svm.fast.compiled.rows import shuffle
 from mlia_svm.pegasos import sequential_pegasos
 
 

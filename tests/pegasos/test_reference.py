@@ -10,7 +10,8 @@ from scipy import sparse
 
 from mlia_svm import RBF, Linear, Precomputed, Problem
 from mlia_svm.core import hinge, margins, primal_objective
-from mlia_svm.core.certificate import Margins, certificate_of
+from mlia_svm.core.certificate import Scores, certificate_of
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.datasets import exact, make_blobs, make_rings
 from mlia_svm.pegasos import (
     averaged,
@@ -175,8 +176,8 @@ def test_the_best_bias_and_the_certificate_enclose_the_optimum(problem, w, seed)
         for other in y - X @ w
     )
     alpha = make_feasible(rng.uniform(0, C), y)
-    found = Margins.of_weights(m, w, (alpha * y) @ X)
-    proof = certificate_of(alpha, y, C, found).times(lam)
+    found = Scores.of_weights(X @ w, w, (alpha * y) @ X)
+    proof = certificate_of(c_svc(y, 1, C), alpha * y, np.array([b]), found).times(lam)
     optimum, _ = optimal_objective(X, y, lam, weights=weights)
     assert proof.dual - 1e-8 <= optimum <= proof.primal + 1e-8
     assert proof.gap == pytest.approx(proof.primal - proof.dual)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast.linear.batch import Batch
 from mlia_svm.fast.compiled.jit import compiled, prefetch
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
+from mlia_svm.fast.linear.batch import Batch
 
 
 @dataclass

@@ -8,25 +8,26 @@ upper bound. Where that is slow too, as on unscaled features, the dual solver fi
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from mlia_svm.core import Linear
-from mlia_svm.core.certificate import Certificate, Margins, certificate_of
+from mlia_svm.core.certificate import Certificate, Scores, certificate_of
 from mlia_svm.core.checks import Array
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.rounding import linear_rounding, offset_rounding, sum_nearest
-from mlia_svm.core.steps import drain
-from mlia_svm.fast.linear.coordinate_descent import Ascent
-from mlia_svm.fast.linear.batch import Batch
-from mlia_svm.fast.linear.pegasos import Descent
-from mlia_svm.fast.exact import interior_cost
-from mlia_svm.fast.kernel.gram import gram_of
+from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import to_csr
-from mlia_svm.fast.solver import Options, solve_dual
-from mlia_svm.fast.split import huge_columns
+from mlia_svm.fast.finish.huge_columns.split import huge_columns
+from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.linear.batch import Batch
+from mlia_svm.fast.linear.coordinate_descent import Ascent
+from mlia_svm.fast.linear.pegasos import Descent
+from mlia_svm.fast.options import Options
+from mlia_svm.fast.solver import solve_dual
 from mlia_svm.pegasos import best_bias, make_feasible
 
 FIRST_STAGE, GROWTH = 4, 0.4  # later stages add this share to the passes so far
@@ -82,7 +83,7 @@ class Judge:
         X, y = self.batch.X, self.y
         scores, alpha = X @ w, self.feasible(alpha)
         b = self.bias(scores)
-        margins = Margins.of_weights(y * (scores + b), w, (alpha * y) @ X)
+        margins = Scores.of_weights(scores, w, (alpha * y) @ X)
         return self._judged(w.copy(), b, alpha, margins, passes, from_dual)
 
     def by_dual_solver(self, tol: float, passes: int) -> LinearFit:
@@ -90,13 +91,15 @@ class Judge:
         if not self.fit_bias:  # beside each row's mirror image, the best bias is 0
             X = to_csr(sparse.vstack([X, -X])) if sparse.issparse(X) else np.r_[X, -X]
             y, C = np.r_[y, -y], np.r_[C, C] / 2
-        run = solve_dual(gram_of(Linear(), X), y, C, Options(min(tol / 2, 0.1)))
-        alpha, b, _, w = drain(run, lambda _: None)
-        assert w is not None
+        K, problem = KernelMatrix(Linear(), X), c_svc(y, 1, C)
+        found = solve_dual(K, problem, Options(min(tol / 2, 0.1)))
+        alpha, w = np.abs(found.c), found.w
+        b = K.intercept(problem, found.c, found.intercept, w)
+        w = K.frame.widened(sparse.csr_matrix(w[None]), X.shape[1]).toarray()[0]
         X, y, alpha = self.batch.X, self.y, alpha.reshape(-1, n).sum(axis=0)
         b *= self.fit_bias
-        v, rounding = sum_nearest(X, alpha * y, w), linear_rounding(X, w, b)
-        margins = Margins.of_weights(y * (X @ w + b), w, v, rounding)
+        v, rounding = sum_nearest(X, alpha * y, w), linear_rounding(X, w)
+        margins = Scores.of_weights(X @ w, w, v, rounding)
         return self._judged(w, b, alpha, margins, passes, from_dual=True)
 
     def _judged(
@@ -104,7 +107,7 @@ class Judge:
         w: Array,
         b: float,
         alpha: Array,
-        margins: Margins,
+        margins: Scores,
         passes: int,
         from_dual: bool,
     ) -> LinearFit:
@@ -112,7 +115,9 @@ class Judge:
         margins = margins._replace(
             rounding=margins.rounding + offset_rounding(centre, w)
         )
-        proof = certificate_of(alpha, self.y, self.C, margins, self.fit_bias)
+        problem = replace(c_svc(self.y, 1, self.C), totals=np.zeros(int(self.fit_bias)))
+        biases = np.full(int(self.fit_bias), b)
+        proof = certificate_of(problem, alpha * self.y, biases, margins)
         return LinearFit(
             w, b - centre @ w, alpha, proof.times(self.lam), passes, from_dual
         )
@@ -130,7 +135,7 @@ def ascent_passes(batch: Batch) -> int:
     if huge_columns(batch.X).any():
         return 0
     cost = batch.cost_of_a_pass
-    exact = interior_cost(batch.X, Options(1).cache_mb)
+    exact = tuning.interior_point_ns(*batch.X.shape, batch.X.size, 200)
     return int(min(exact / cost, max(ASCENT_PASSES, ASCENT_WORK / cost)))
 
 
