@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlia_svm.core import ConvergenceWarning, Linear, Problem, solve
+from mlia_svm.core import ConvergenceWarning, Linear, Precomputed, Problem, solve
 from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.problem import MAX_GRAM_POINTS
-from mlia_svm.core.steps import drain
+from mlia_svm.core.qp import DualSolution
 from mlia_svm.estimators.pairs import PairFit
 from mlia_svm.estimators.user_rows import UserRows
-from mlia_svm.fast.blocks import Move
-from mlia_svm.fast.kernel.gram import gram_of
-from mlia_svm.fast.solver import Options, solve_dual
-from mlia_svm.fast.verdict import Verdict
+from mlia_svm.fast import KernelMatrix, Options, solve_dual
 
 TUNED = "auto", "fast"
 
@@ -28,35 +26,32 @@ class Settings(NamedTuple):
 
 
 def fit_pair(
-    kernel: Any,
-    X: Matrix,
+    K: KernelMatrix,
+    rows: Array,
     y: Array,
     C: Array,
     settings: Settings,
     progress: Callable[[int], object],
 ) -> PairFit:
-    steps = 0
-
-    def count(move: Move) -> None:
-        nonlocal steps
-        steps += move.steps
-        progress(move.steps)
-
+    dual = c_svc(y, 1.0, C).on(rows)
     if settings.solver in TUNED:
-        found = drain(solve_dual(gram_of(kernel, X), y, C, settings.options), count)
+        found = solve_dual(K, dual, settings.options, None, lambda m: progress(m.steps))
     else:
-        found, steps = _by_a_readable_solver(kernel, X, y, C, settings)
-        progress(steps)
-    alpha, b, certificate, w = found
-    rows = np.flatnonzero(alpha)
+        is_table = isinstance(K.frame.kernel, Precomputed)
+        X = K.X[np.ix_(rows, rows) if is_table else rows]
+        found = _by_a_readable_solver(K.frame.kernel, X, y, C, settings, K.cache_mb)
+    c, b, certificate, steps, w = found
     non_zeros = None if w is None else (np.flatnonzero(w), w[w != 0])
-    return PairFit(rows, (alpha * y)[rows], b, non_zeros, certificate, steps)
+    intercept = K.intercept(dual, c, b[0], w)
+    return PairFit(
+        *dual.coefficients(c), b[0], intercept, non_zeros, certificate, steps
+    )
 
 
 def _by_a_readable_solver(
-    kernel: Any, X: Matrix, y: Array, C: Array, settings: Settings
-) -> tuple[Verdict, int]:
-    name, (tol, cache_mb, shrinking, max_steps, _), seed = settings
+    kernel: Any, X: Matrix, y: Array, C: Array, settings: Settings, cache_mb: float
+) -> DualSolution:
+    name, (tol, shrinking, max_steps, _), seed = settings
     if C.min() != C.max():
         raise ValueError(
             f"solver={name!r} has one C for all points, so it cannot take unequal class or "
@@ -80,7 +75,9 @@ def _by_a_readable_solver(
             Problem(X, y, C[0], kernel), name, tol, seed, **options
         )  # SVC warns
     w = found.w if isinstance(kernel, Linear) else None
-    return Verdict(found.alpha, found.b, found.certificate, w), found.n_steps
+    return DualSolution(
+        found.alpha * y, np.array([found.b]), found.certificate, found.n_steps, w
+    )
 
 
 def _on_row_numbers(kernel: Any, X: UserRows) -> Callable[[Array, Array], Array]:

@@ -43,7 +43,7 @@ def _held_out_scores(training: Training, seed: int) -> Array:
         rest = codes.copy()
         rest[held[counts[codes[held]] > 1]] = -1  # a class of one row cannot spare it
         scorer = training._replace(codes=rest).run().scorer
-        for rows, part in scorer.of_points(training.points[held]):
+        for rows, part in scorer.of_points(training.K.X[held]):
             own_pairs = pair_of[codes[held[rows]]]
             scores[held[rows]] = np.take_along_axis(part, own_pairs, axis=1)
     return -scores if k == 2 else scores

@@ -17,6 +17,7 @@ class PairFit(NamedTuple):
     rows: Array  # the support vectors, as rows of the user's X
     coefficients: Array  # their y_i alpha_i
     b: float
+    intercept: float
     w: tuple[Array, Array] | None  # the places and values of its non-zeros
     certificate: Certificate
     steps: int

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.estimators.frame import Frame
 from mlia_svm.estimators.pairs import pair_scores
-from mlia_svm.fast.kernel.gram import BLOCK_ENTRIES, Gram, pieces
+from mlia_svm.fast import Frame
 from mlia_svm.fast.compiled.rows import to_dense
+from mlia_svm.fast.kernel.gram import BLOCK_ENTRIES, Gram, pieces
 
 
 class LinearModel(NamedTuple):
@@ -30,10 +30,10 @@ class KernelModel(NamedTuple):
         gram, columns = self.gram.against(X), np.arange(X.shape[0])
         everyone = np.arange(self.table.shape[1])
         if len(self.counts) == 2:
-            return gram.scores(everyone, self.table[0], columns)[:, None]
+            return gram.matvec(everyone, self.table[0], columns)[:, None]
         members = np.split(everyone, np.cumsum(self.counts)[:-1])
         return pair_scores(
-            [gram.scores(own, self.table[:, own], columns) for own in members]
+            [gram.matvec(own, self.table[:, own], columns) for own in members]
         )
 
 

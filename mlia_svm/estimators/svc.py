@@ -23,24 +23,23 @@ from mlia_svm.core.checks import (
     positive_number,
     switch,
 )
-from mlia_svm.core.convergence import is_unscaled, shortfall_message
+from mlia_svm.core.convergence import is_unscaled, warn_unconverged
 from mlia_svm.core.running import METHODS
 from mlia_svm.estimators.binary import TUNED, Settings
 from mlia_svm.estimators.calibration import fit_sigmoids, probabilities
 from mlia_svm.estimators.common import (
     INPUT,
+    ConvergenceWarning,
     all_or_nothing,
     seed_from,
-    warn_unconverged,
     weighted_classes,
 )
-from mlia_svm.estimators.frame import Frame
 from mlia_svm.estimators.kernel_choice import chosen_kernel, is_function, is_precomputed
 from mlia_svm.estimators.pairs import votes
 from mlia_svm.estimators.training import Trained, Training
 from mlia_svm.estimators.user_rows import UserKernel, UserRows
+from mlia_svm.fast import KernelMatrix, Options
 from mlia_svm.fast.compiled.rows import to_csr
-from mlia_svm.fast.solver import Options
 
 HARD = 1e100  # stands in for an infinite C
 MAX_CLASSES = 1000  # half a million pairs
@@ -110,15 +109,15 @@ class SVC(ClassifierMixin, BaseEstimator):
             options = self.kernel, self.degree, self.gamma, self.coef0
             self._kernel = chosen_kernel(*options, counted)
             C, settings = min(self.C, HARD) * weights, self._settings()
-            frame = Frame.of(self._kernel, counted, C.max())
-            training = Training(frame, frame(counted), codes, k, C, settings, bar)
+            K = KernelMatrix(self._kernel, counted, self.cache_size, C.max())
+            training = Training(K, codes, k, C, settings, bar)
             self._keep(training.run(), X, rows)
             if self._wants_probabilities():
                 sample_weights = weights / self.class_weight_[codes]
                 sigmoids = fit_sigmoids(training, sample_weights, settings.seed)
                 self.probA_, self.probB_ = sigmoids
         if not self.converged_:
-            warn_unconverged(self._shortfall(counted))
+            self._warn(counted)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -196,7 +195,7 @@ class SVC(ClassifierMixin, BaseEstimator):
 
     def _settings(self) -> Settings:
         max_steps = None if self.max_iter == -1 else self.max_iter
-        options = Options(self.tol, self.cache_size, bool(self.shrinking), max_steps)
+        options = Options(self.tol, bool(self.shrinking), max_steps)
         return Settings(self.solver, options, seed_from(self.random_state))
 
     def _progress_bar(self) -> Any:
@@ -259,12 +258,18 @@ class SVC(ClassifierMixin, BaseEstimator):
             validate_data(self, X, reset=False, **_input_rules(self._kernel))
         )
 
-    def _shortfall(self, X: Matrix) -> str:
+    def _warn(self, X: Matrix) -> None:
         cures = ["solver='auto'"] * (self.solver not in TUNED)
         cures += ["a larger max_iter"] * (self.max_iter != -1)
         scalable = is_unscaled(_as_given(X), self._kernel)
-        return shortfall_message(
-            "SVC", self.tol, self.certificate_, scalable, [*cures, "a smaller C"]
+        warn_unconverged(
+            "SVC",
+            self.tol,
+            self.certificate_,
+            scalable,
+            [*cures, "a smaller C"],
+            "",
+            ConvergenceWarning,
         )
 
 

@@ -64,9 +64,9 @@ def test_the_true_rate_is_kept_under_class_weights_and_a_lone_row_is_allowed():
 def test_only_the_model_itself_is_fitted_to_all_the_rows(monkeypatch):
     sizes, fit_pair = [], training.fit_pair
 
-    def counted(kernel, points, *others):
-        sizes.append(len(points))
-        return fit_pair(kernel, points, *others)
+    def counted(K, rows, *others):
+        sizes.append(len(rows))
+        return fit_pair(K, rows, *others)
 
     monkeypatch.setattr(training, "fit_pair", counted)
     model = SVC(probability=True).fit(X, y)
