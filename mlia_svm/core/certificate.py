@@ -10,6 +10,8 @@ from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import EPSILON, HARMLESS
 
+RESOLUTION = 1e-6  # in regression, the most that rounding adds to the relative gap
+
 
 @dataclass(frozen=True)
 class Certificate:
@@ -21,8 +23,8 @@ class Certificate:
 
     `kkt_violation` is a share of the problem's unit, which in classification is the margin.
     `rounding` is how much the rounding error in the model's scores could add to the relative gap
-    or to the KKT violation. `scale` is |w|^2 / 2 plus the loss. That is the primal value, but for
-    the term in nu, which can cancel the rest.
+    or to the KKT violation. Both are inf where nu-SVC has no margin. `scale` is the size of the
+    primal value; for nu-SVC and one class, it leaves out the term in nu, which cancels the rest.
     """
 
     primal: float
@@ -49,7 +51,7 @@ class Certificate:
 
     def is_final(self, tol: float) -> bool:
         """Whether it meets `tol`, or would but for rounding that no more work can remove."""
-        return self.meets(tol + self.rounding * (tol < self.rounding < math.inf))
+        return self.meets(tol + self.rounding if self.rounding > tol else tol)
 
     def times(self, factor: float) -> "Certificate":
         """The same, for an objective that is `factor` times as large."""
@@ -116,21 +118,28 @@ def certificate_of(
     violations = problem.violations(c, rs).max(axis=1)
 
     from_totals = float(b @ problem.totals)
-    loss = scores.penalty + float(problem.losses(r).sum())
+    primal = scores.penalty + float(problem.losses(r).sum()) + from_totals
     dual = c @ (problem.t - biases) + from_totals - scores.conjugate
     if problem.ridge is not None:
         dual -= problem.ridge @ c**2 / 2
-    scale = problem.scale(loss, unit)
+    scale = problem.scale(primal, b, unit)
     more_gap = (shares.max(axis=0) - shares[0]).sum()
+    if problem.is_regression:  # a perfect fit has a loss that is all rounding error
+        scale = max(scale, float(more_gap / RESOLUTION))
+    if _has_no_margin(problem, c, scores, unit):
+        violation = doubt = math.inf
+    elif unit > 0:
+        violation = violations[0] / unit
+        doubt = max(_share(more_gap, scale), violations.max() / unit - violation)
+    else:  # a margin may yet be found
+        violation, doubt = math.inf, 0.0
     return Certificate(
-        primal=loss + from_totals,
+        primal=primal,
         dual=float(dual) if feasible else -math.inf,
         gap=scores.mismatch + float(shares[0].sum()) if feasible else math.inf,
-        kkt_violation=_share(violations[0], unit) if unit > 0 else math.inf,
+        kkt_violation=float(violation),
         feasible=feasible,
-        rounding=max(
-            _share(more_gap, scale), _share(violations.max() - violations[0], unit)
-        ),
+        rounding=float(doubt),
         scale=scale,
     )
 
@@ -179,8 +188,9 @@ def stretch_factor(
 
 def can_stretch(problem: DualProblem, c: Array, by: float) -> bool:
     """Whether a model `by` times as large is feasible, and nearer to every target."""
-    in_box = not problem.totals.any() and (by * np.abs(c) < problem.C).all()
-    return bool(in_box and (problem.y * problem.t > 0).all())
+    if problem.totals.any() or problem.is_regression:
+        return False
+    return bool((by * np.abs(c) < problem.C).all())
 
 
 def _residuals(
@@ -193,6 +203,13 @@ def _residuals(
     if not np.any(scores.rounding):
         return r, 0.0
     return r, scores.rounding + EPSILON * (np.abs(scores.values) + np.abs(biases))
+
+
+def _has_no_margin(problem: DualProblem, c: Array, scores: Scores, unit: float) -> bool:
+    """Whether the problem takes its unit from a w that is 0, as near as float64 can tell."""
+    if not callable(problem.unit) or unit > 1000 * np.max(scores.rounding):
+        return False
+    return bool(scores.conjugate <= (np.abs(c) * scores.rounding).sum())
 
 
 def _share(part: float, whole: float) -> float:

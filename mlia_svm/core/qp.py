@@ -74,6 +74,11 @@ class DualProblem:
         """Whether all c add up to 0. Moving the origin then changes only b."""
         return len(self.totals) > 0 and not self.totals.sum()
 
+    @cached_property
+    def is_regression(self) -> bool:
+        """Whether t holds real targets, and not margins that lie on each variable's own side."""
+        return not callable(self.unit) and bool((self.y * self.t <= 0).any())
+
     def on(self, rows: Array) -> "DualProblem":
         """The same problem, for points that are these rows of a larger X."""
         return replace(self, points=rows[self.points])
@@ -90,13 +95,17 @@ class DualProblem:
     def unit_at(self, c: Array, r: Array, b: Array) -> float:
         return self.unit(self, c, r, b) if callable(self.unit) else self.unit
 
-    def scale(self, loss: float, unit: float) -> float:
-        """What tol is a share of, in the gap. `loss` includes |w|^2 / 2.
+    def scale(self, primal: float, b: Array, unit: float) -> float:
+        """What tol is a share of, in the gap.
 
-        Where t is 0, the floor is below the optimal loss unless that and w are both near 0.
+        Where t is 0, the term b . totals cancels most of the primal value, and is left out. The
+        floor then counts only if w and the loss are both near 0.
         """
-        floor = unit * np.abs(self.totals).sum() / 2 if callable(self.unit) else 0
-        return float(max(abs(loss), floor))
+        if not callable(self.unit):
+            return abs(primal)
+        return float(
+            max(primal - b @ self.totals, unit * np.abs(self.totals).sum() / 2)
+        )
 
     def losses(self, r: Array) -> Array:
         """What the primal charges for each residual."""
@@ -183,9 +192,14 @@ class DualSolution(NamedTuple):
         return self.certificate.meets(tol)
 
     def or_better(self, other: "DualSolution | None") -> "DualSolution":
-        """This, unless the other meets a smaller tol."""
-        mine = self.certificate.smallest_tol
-        return other if other and not mine <= other.certificate.smallest_tol else self
+        """This, unless the other meets a smaller tol, or the same with a smaller gap."""
+        if other is None:
+            return self
+        mine, theirs = (
+            (proof.smallest_tol, proof.gap)
+            for proof in (self.certificate, other.certificate)
+        )
+        return self if mine <= theirs or np.isnan(theirs[0]) else other
 
 
 def midpoints(m: Array, M: Array) -> Array:

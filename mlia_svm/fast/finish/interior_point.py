@@ -16,6 +16,7 @@ from scipy import linalg
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.rounding import EPSILON
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import to_dense
 from mlia_svm.fast.compiled.threads import interruptible
@@ -42,7 +43,7 @@ def finish(
     X, exact = to_dense(K.features(problem.points)), None
     for far in starts(X):
         exact = _best_of_a_run(K, problem, X, tol, far, exact)
-        if exact and exact.meets(tol):
+        if exact and exact.certificate.is_final(tol):
             break
     if exact:
         yield Move.to(exact, "an interior-point solution")
@@ -60,8 +61,9 @@ def _best_of_a_run(
     with np.errstate(all="ignore"):  # a step that overflows gives an answer that loses
         for w, b, c in interior_point(X, problem, far):
             found = K.certified(problem, c, b, tol, w=w)
-            if found.certificate.smallest_tol < math.inf:
-                best = found if found.meets(tol) else found.or_better(best)
+            best = found if found.meets(tol) else found.or_better(best)
+            if found.certificate.rounding == math.inf:  # there is no margin to find
+                break
             # Go on until c alone is as good as w, if floats allow it.
             if found.meets(tol) and K.certified(problem, c, b, tol).meets(
                 min(tol, 1e-6)
@@ -83,7 +85,7 @@ def interior_point(
     Z, d = constraint_matrix(problem, (X - origin) @ turn), turn.shape[1]
     y, C, totals = problem.y, problem.C, problem.totals
     unit, level = _unit_and_level(problem, Z[:, :d])
-    goals = y * (problem.t - level)
+    goals, sizes = y * (problem.t - level), np.abs(Z[:, :d])
     penalty, pull = np.r_[np.ones(d), 0 * totals], np.r_[np.zeros(d), totals]
     wb = np.zeros(Z.shape[1])  # w, then b
     # Row 0 pairs alpha with the surplus of the margin, and row 1 pairs C - alpha with the slack.
@@ -103,7 +105,10 @@ def interior_point(
         room, slack = room + length * d_room, slack + length * d_slack
         w, b = wb[:d], wb[d:]
         unit = problem.unit_at(y * room[0], y * (slack[1] - slack[0]), b)
-        share = (room * slack).sum() / problem.scale(w @ w / 2 + C @ slack[1], unit)
+        primal = w @ w / 2 + C @ slack[1] + b @ totals
+        share = (room * slack).sum() / problem.scale(primal, b, unit)
+        if callable(problem.unit) and (np.abs(w) < EPSILON * (room[0] @ sizes)).all():
+            share = 1e-14  # w has vanished, and the gap can be no share of it
         if share < 1e-4:
             c = call(crossover, problem, Z, w, room, at_bound)
             yield turn @ w, b + (level - origin @ turn @ w), c

@@ -1,5 +1,6 @@
 """The kernel matrix of a data set, as a solver sees it."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,10 @@ class KernelMatrix:
 
     def typical_diagonal(self) -> float:
         """A usual K_ii. With the linear kernel, the part of it that the smallest feature gives."""
+        return self._typical_diagonal
+
+    @cached_property
+    def _typical_diagonal(self) -> float:
         n = self.X.shape[0]
         if self.is_linear:
             squares = column_sums(self.X)[1] / n
@@ -79,6 +84,8 @@ class KernelMatrix:
         if self.is_linear:
             X, net = self.features(problem.rows), np.bincount(problem.places, c)
             w = net @ X if w is None else w
+            if callable(problem.unit) and not sum_nearest(X, net, 0 * w).any():
+                w = 0 * w  # the optimum, since t is 0
             found = (X @ w)[problem.places], w, sum_nearest(X, net, w)
             scores = Scores.of_weights(*found, linear_rounding(X, w)[problem.places])
             return certified(problem, c, b, scores, tol, w)

@@ -49,8 +49,12 @@ class DecompositionState:
         self.unshrink()
         scores = self.K.cache.matvec(*problem.coefficients(self.c))[problem.places]
         self._last_b_i = problem.t - scores
-        self._noise = EPSILON * np.abs(scores).max()
         self._set_gradient(self._last_b_i[self.active])
+        # No violation is real below the last digit of t, or of the terms of a score if t is 0.
+        size = problem.unit
+        if callable(size):
+            size = self.K.typical_diagonal() * np.abs(self.c).sum()
+        self._noise = 2 * EPSILON * (size + np.abs(self.b).max())
         rest = problem.t - problem.biases(self.b) - scores / 2
         self.dual = float(self.c @ rest + self.b @ problem.totals)
         return scores
@@ -96,9 +100,7 @@ class DecompositionState:
         if self.max_violation <= tol * unit / 5 and can_stretch(problem, c, 1 + tol):
             return True
         gap = problem.gap_shares(c, r)[self.active].sum()
-        return bool(
-            gap <= tol * problem.scale(self.dual + gap - b @ problem.totals, unit)
-        )
+        return bool(gap <= tol * problem.scale(self.dual + gap, b, unit))
 
     def violations(self) -> Array:
         """Of each active variable, at the working bias. It is negative for a content one."""
