@@ -1,6 +1,6 @@
 """What all solvers share: the problem, its formulas, the certificate and the step records."""
 
-from mlia_svm.core.certificate import Certificate, certify
+from mlia_svm.core.certificate import Certificate
 from mlia_svm.core.convergence import ConvergenceWarning
 from mlia_svm.core.dual import (
     dual_objective,
@@ -13,6 +13,7 @@ from mlia_svm.core.dual import (
 from mlia_svm.core.kernel_cache import KernelCache
 from mlia_svm.core.kernels import RBF, Kernel, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.model import Model
+from mlia_svm.core.posing import c_svc, epsilon_svr, nu_svc, nu_svr, one_class
 from mlia_svm.core.primal import (
     geometric_margin,
     hinge,
@@ -20,16 +21,20 @@ from mlia_svm.core.primal import (
     margins,
     primal_objective,
 )
-from mlia_svm.core.problem import Problem
+from mlia_svm.core.problem import GeneralProblem, Problem
+from mlia_svm.core.qp import DualProblem
 from mlia_svm.core.running import solve, trace
 from mlia_svm.core.solution import Solution
 from mlia_svm.core.steps import PairStep, SetStep, Trace, WorkingSetStep
+from mlia_svm.core.verification import certify
 
 __all__ = [
     "RBF",
     "WorkingSetStep",
     "Certificate",
     "ConvergenceWarning",
+    "DualProblem",
+    "GeneralProblem",
     "Kernel",
     "KernelCache",
     "Linear",
@@ -42,7 +47,12 @@ __all__ = [
     "Sigmoid",
     "Solution",
     "Trace",
+    "c_svc",
     "certify",
+    "epsilon_svr",
+    "nu_svc",
+    "nu_svr",
+    "one_class",
     "geometric_margin",
     "dual_objective",
     "gap_shares",

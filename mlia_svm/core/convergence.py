@@ -1,5 +1,8 @@
 """The warning for a fit that stops short of `tol`."""
 
+import inspect
+import math
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,26 +13,54 @@ from mlia_svm.core.certificate import Certificate
 from mlia_svm.core.kernels import Precomputed
 
 SCALED = 3  # the root mean square of a column, up to which it counts as scaled
+LIBRARIES = "mlia_svm", "sklearn", "joblib"  # a warning points past their lines
 
 
 class ConvergenceWarning(UserWarning):
     """A solver stopped before its certificate met `tol`."""
 
 
-def shortfall_message(
+def warn_unconverged(
     who: str,
     tol: float,
     certificate: Certificate,
     scalable: bool,
     cures: Iterable[str],
     after: str = "",
+    category: type[Warning] = ConvergenceWarning,
+) -> None:
+    """Say how far a fit is from `tol`. `scalable` says whether scaling the features could help."""
+    if certificate.kkt_violation == math.inf and math.isfinite(certificate.primal):
+        rest = (
+            "the answer has no margin (rho <= 0). If that is so at the optimum, the classes' "
+            "reduced convex hulls overlap, and w is 0. Try a larger nu."
+        )
+    else:
+        rest = _shortfall(tol, certificate, scalable, cures)
+    message = f"{who} stopped short of tol={tol:g}{after}: {rest}"
+    warnings.warn(message, category, stacklevel=_users_level())
+
+
+def _users_level() -> int:
+    """The `stacklevel`, for this function's caller, of the nearest line outside the libraries."""
+    level, frame = 0, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").split(".")[0] in LIBRARIES:
+        level, frame = level + 1, frame.f_back
+    return level
+
+
+def _shortfall(
+    tol: float, certificate: Certificate, scalable: bool, cures: Iterable[str]
 ) -> str:
-    """`scalable` says whether scaling the features could help."""
     violation, rounding = certificate.kkt_violation, certificate.rounding
+    whole = (
+        "the primal value"
+        if certificate.scale == abs(certificate.primal)
+        else "its scale"
+    )
     text = (
-        f"{who} stopped short of tol={tol:g}{after}: the duality gap is {certificate.gap:.3g} "
-        f"({certificate.relative_gap:.3g} of the primal value) and the largest KKT violation is "
-        f"{violation:.3g}."
+        f"the duality gap is {certificate.gap:.3g} ({certificate.relative_gap:.3g} of {whole}) "
+        f"and the largest KKT violation is {violation:.3g}."
     )
     if rounding > tol / 2:
         text += f" Rounding in the scores could add {rounding:.3g}."

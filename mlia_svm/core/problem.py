@@ -1,4 +1,4 @@
-"""A training problem: points, labels, C and a kernel, checked once."""
+"""A training problem: points, a kernel and a dual, checked once."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,77 +10,101 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
+from mlia_svm.core.centring import origin_of
 from mlia_svm.core.checks import (
     Array,
+    Values,
     column_names,
     finite_array,
     finite_matrix,
     positive_number,
 )
+from mlia_svm.core.dual_checks import checked_dual
+from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.kernels import Kernel, Linear, Precomputed
+from mlia_svm.core.pieces import row_blocks
 from mlia_svm.core.polynomial import Expansion
+from mlia_svm.core.qp import DualProblem
 
 MAX_GRAM_POINTS = 16_384  # 2 GiB of float64
-BLOCK_ENTRIES = 2**20  # kernel values computed at a time, to bound the temporaries
 # Of the largest value. Distances in float32, or values saved with three digits, leave this much.
 ASYMMETRY = 2e-3
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Problem:
-    """A two-class soft-margin SVM to be trained.
+class GeneralProblem:
+    """Any machine of the family: `GeneralProblem(X, epsilon_svr(z, C, epsilon), kernel)`.
 
-    X has one row per point, y holds -1 and +1, and C > 0 is the regularisation parameter.
-    The kernel is
-    any function of two arrays of points; with `Precomputed()`, X is the Gram matrix itself.
+    X has one row per point. The kernel is any function of two arrays of points; with
+    `Precomputed()`, X is the Gram matrix itself.
     """
 
     X: Array
-    y: Array
-    C: float
+    dual: DualProblem
+    y: Array  # the sign of each variable
+    C: Values  # the upper bound of each multiplier
     kernel: Kernel | Precomputed
     columns: tuple[Any, ...] | None  # the names of the features, if X had any
 
     def __init__(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        C: float = 1.0,
-        kernel: Kernel | Precomputed = Linear(),
+        self, X: ArrayLike, dual: DualProblem, kernel: Kernel | Precomputed = Linear()
     ) -> None:
         points = checked_points(X)
-        labels = checked_labels(y, len(points))
-        if (labels == labels[0]).all():
-            raise ValueError(
-                f"y holds only one class ({labels[0]:+.0f}); training needs -1 and +1"
-            )
-        check_kernel(kernel, points)
-        vars(self).update(
-            X=points,
-            y=labels,
-            C=positive_number("C", C),
-            kernel=kernel,
-            columns=column_names(X),
-        )
+        dual = checked_dual(dual, len(points))
+        self._fill(points, kernel, column_names(X), dual=dual, y=dual.y, C=dual.C)
+
+    def _fill(self, X: Array, kernel: Any, columns: Any, **others: Any) -> None:
+        check_kernel(kernel, X)
+        vars(self).update(X=X, kernel=kernel, columns=columns, **others)
 
     def __repr__(self) -> str:
-        return f"Problem({self.n} points, C={self.C:g}, kernel={self.kernel!r})"
+        return (
+            f"GeneralProblem({self.n} points, {len(self.dual)} variables, "
+            f"kernel={self.kernel!r})"
+        )
 
     @property
     def n(self) -> int:
-        return len(self.y)
+        """The number of points. A regression has two variables for each."""
+        return len(self.X)
+
+    @property
+    def is_regression(self) -> bool:
+        return len(self.dual) > self.n
+
+    @cached_property
+    def is_classification(self) -> bool:
+        """Whether it is `c_svc`, with any weights: each row should reach its label."""
+        dual = self.dual
+        return bool(
+            np.array_equal(dual.points, np.arange(self.n))
+            and np.array_equal(dual.t, dual.y)
+            and np.ptp(dual.y)
+            and dual.totals.tolist() == [0]
+        )
+
+    @cached_property
+    def start(self) -> Array:
+        """The multipliers from which every run starts: 0, unless a group has a sum to fill."""
+        return finite_array("start", np.abs(self.dual.feasible()))
+
+    @cached_property
+    def origin(self) -> Values:
+        return origin_of(self.X, self.kernel, self.dual.is_balanced)
 
     @cached_property
     def expansion(self) -> Expansion | None:
         """For a polynomial kernel whose values are too large to work with as they are."""
-        return Expansion.of(self.kernel, self.X, self.C)
+        dual = self.dual
+        C = dual.C.max() / (1 if callable(dual.unit) else dual.unit)
+        return Expansion.of(self.kernel, self.X, C, dual.is_balanced)
 
     @cached_property
-    def expanded(self) -> "Problem":
+    def expanded(self) -> "GeneralProblem":
         """A problem with the same dual, posed through the expansion if there is one."""
         if not (expansion := self.expansion):
             return self
-        return Problem(expansion.points(self.X), self.y, self.C, expansion.kernel)
+        return GeneralProblem(expansion.points(self.X), self.dual, expansion.kernel)
 
     def gram(self) -> Array:
         """The n x n matrix of all kernel values."""
@@ -122,9 +146,48 @@ class Problem:
                 yield rows, evaluate(self.kernel, X[rows], training)
 
 
-def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
-    size = max(1, BLOCK_ENTRIES // max(1, n_columns))
-    return (slice(start, start + size) for start in range(0, n_rows, size))
+class Problem(GeneralProblem):
+    """A two-class soft-margin SVM to be trained.
+
+    X has one row per point, y holds -1 and +1, and C > 0 is the regularisation parameter.
+    The kernel is any function of two arrays of points; with `Precomputed()`, X is the Gram
+    matrix itself.
+    """
+
+    C: float
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        C: float = 1.0,
+        kernel: Kernel | Precomputed = Linear(),
+    ) -> None:
+        points = checked_points(X)
+        y, C = training_labels(y, len(points)), positive_number("C", C)
+        self._fill(points, kernel, column_names(X), dual=c_svc(y, C), y=y, C=C)
+
+    def __repr__(self) -> str:
+        return f"Problem({self.n} points, C={self.C:g}, kernel={self.kernel!r})"
+
+
+def as_classification(problem: GeneralProblem, who: str) -> Problem:
+    """The same problem with one C, for a solver that knows no other kind."""
+    if isinstance(problem, Problem):
+        return problem
+    cure = (
+        "Choose 'second_order', 'incas' or the default solver, which take any problem"
+    )
+    if not problem.is_classification:
+        raise ValueError(
+            f"{who} solves only classification with C, not regression or the nu and "
+            f"one-class forms. {cure}"
+        )
+    if np.ptp(problem.C):
+        raise ValueError(
+            f"{who} has one C for all points, so it cannot take unequal weights. {cure}"
+        )
+    return Problem(problem.X, problem.y, problem.C[0], problem.kernel)
 
 
 def evaluate(kernel: Kernel, A: Array, B: Array) -> Array:
@@ -153,9 +216,12 @@ def evaluate(kernel: Kernel, A: Array, B: Array) -> Array:
     return block
 
 
-def check_problem(problem: object) -> None:
-    if not isinstance(problem, Problem):
-        raise ValueError(f"expected a Problem(X, y), got {type(problem).__name__}")
+def check_problem(problem: object, kind: type[GeneralProblem] = Problem) -> None:
+    if not isinstance(problem, kind):
+        other = " or a GeneralProblem(X, dual)" * (kind is GeneralProblem)
+        raise ValueError(
+            f"expected a Problem(X, y){other}, got {type(problem).__name__}"
+        )
 
 
 def checked_points(X: ArrayLike) -> Array:
@@ -181,6 +247,15 @@ def checked_labels(y: ArrayLike, n: int) -> Array:
     labels = finite_array("y", y)
     if not np.isin(labels, (-1, 1)).all():
         raise ValueError(f"labels must be -1 and +1, but y holds {found[:5]}; {advice}")
+    return labels
+
+
+def training_labels(y: ArrayLike, n: int) -> Array:
+    labels = checked_labels(y, n)
+    if (labels == labels[0]).all():
+        raise ValueError(
+            f"y holds only one class ({labels[0]:+.0f}); training needs -1 and +1"
+        )
     return labels
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from mlia_svm.core.certificate import Certificate, certify
+from mlia_svm.core.certificate import Certificate
 from mlia_svm.core.model import Model
+from mlia_svm.core.verification import certify
 
 
 @dataclass(frozen=True, eq=False, repr=False)

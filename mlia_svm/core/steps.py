@@ -7,18 +7,23 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.core.model import Bias, Model
+from mlia_svm.core.model import Bias, Model, no_bias
+from mlia_svm.core.problem import GeneralProblem
 from mlia_svm.core.solution import Solution
+from mlia_svm.core.verification import certify
 
 
 class PairStep(NamedTuple):
-    """One SMO step. Row i plays the part of point 1 in the formulas, and row j of point 2."""
+    """One SMO step. Row i plays the part of point 1 in the formulas, and row j of point 2.
+
+    In a general problem, i and j are variables of one group.
+    """
 
     i: int
     j: int
     alpha1: float
     alpha2: float
-    b: float
+    b: Bias
     E1: float
     E2: float
     eta: float
@@ -29,7 +34,7 @@ class PairStep(NamedTuple):
     new_alpha2: float
     b1: float
     b2: float
-    new_b: float
+    new_b: Bias
     gain: float  # the rise in the dual value
     reason: str = "chosen by hand"
     sweep: int = 0  # counted from 1 in a solver
@@ -81,7 +86,7 @@ class WorkingSetStep(NamedTuple):
     reason: str
     rows: Array
     new_alpha: Array
-    new_b: float
+    new_b: Bias
     gain: float
     pair_steps: int
     kernel_evaluations: int
@@ -98,7 +103,7 @@ class Answer(NamedTuple):
     """What a solver returns after its last step."""
 
     alpha: Array
-    b: float
+    b: Bias
     kernel_evaluations: int
     advice: tuple[str, ...]  # what to try if this falls short of tol
     w: Array | None = None  # if it was found by itself, and not summed from alpha
@@ -110,7 +115,8 @@ Returned = TypeVar("Returned")
 
 
 def drain(
-    run: Generator[Yielded, None, Returned], on_step: Callable[[Yielded], object]
+    run: Generator[Yielded, None, Returned],
+    on_step: Callable[[Yielded], object] = lambda step: None,
 ) -> Returned:
     """Run a solver to its end, and return what it returns."""
     while True:
@@ -146,13 +152,20 @@ class Trace(Sequence[Step]):
             raise ValueError(
                 f"the run has {len(self)} steps, so count cannot be {count}"
             )
-        alpha = np.zeros(self.solution.problem.n)
+        problem = self.solution.problem
+        alpha = problem.start.copy()
         for step in self.steps[:count]:
             step.apply(alpha)
-        return Model(
-            self.solution.problem, alpha, self.steps[count - 1].new_b if count else 0
-        )
+        b = self.steps[count - 1].new_b if count else no_bias(problem)
+        return Model(problem, alpha, b)
 
     def dual_values(self) -> Array:
         """The dual value at the start and after each step."""
-        return np.cumsum([0.0, *(step.gain for step in self.steps)])
+        first = starting_dual(self.solution.problem)
+        return np.cumsum([first, *(step.gain for step in self.steps)])
+
+
+def starting_dual(problem: GeneralProblem) -> float:
+    if not problem.start.any():
+        return 0.0
+    return certify(problem, problem.start, no_bias(problem)).dual

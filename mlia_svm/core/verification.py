@@ -7,21 +7,22 @@ from mlia_svm.core.certificate import Certificate, Scores, certificate_of
 from mlia_svm.core.checks import Array, finite_array
 from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.kernels import Linear
-from mlia_svm.core.model import Model
-from mlia_svm.core.problem import Problem
+from mlia_svm.core.model import Bias, Model
+from mlia_svm.core.problem import GeneralProblem, check_problem
 from mlia_svm.core.rounding import kernel_rounding, linear_rounding, sum_nearest
 
 
 def certify(
-    problem: Problem,
+    problem: GeneralProblem,
     solution: Model | ArrayLike,
-    b: float | None = None,
+    b: Bias | None = None,
     w: ArrayLike | None = None,
 ) -> Certificate:
     """Judge an answer in float64: `certify(problem, solution)` or `certify(problem, alpha, b)`.
 
     With the linear kernel, `w` gives the model's weights where they are kept beside alpha.
     """
+    check_problem(problem, GeneralProblem)
     weights = None if w is None else _checked_weights(problem, w)
     if not isinstance(solution, Model):
         if b is None:
@@ -34,18 +35,18 @@ def certify(
             weights = solution._weights
         b = solution.b if b is None else b
         model = Model(problem, solution.alpha, b, _weights=weights)
-    dual = c_svc(problem.y, problem.C)
-    return certificate_of(dual, model.alpha * problem.y, *bias_and_scores(model))
+    return certificate_of(problem.dual, model.c, *bias_and_scores(model))
 
 
-def _same_points(one: Problem, other: Problem) -> bool:
+def _same_points(one: GeneralProblem, other: GeneralProblem) -> bool:
     return one is other or (
-        (one.kernel, one.C) == (other.kernel, other.C)
+        one.kernel == other.kernel
+        and np.array_equal(one.dual.C, other.dual.C)
         and np.array_equal(one.X, other.X)
     )
 
 
-def _checked_weights(problem: Problem, w: ArrayLike) -> Array:
+def _checked_weights(problem: GeneralProblem, w: ArrayLike) -> Array:
     weights, d = finite_array("w", w).ravel(), problem.X.shape[1]
     if not isinstance(problem.kernel, Linear) or len(weights) != d:
         raise ValueError(
@@ -57,16 +58,15 @@ def _checked_weights(problem: Problem, w: ArrayLike) -> Array:
 def bias_and_scores(model: Model) -> tuple[Array, Scores]:
     """As `decision_function` computes them."""
     model = model.expanded or model
-    X, b = model.problem.X, np.array([model.b])
-    c, support = model.alpha * model.problem.y, model.support
+    X, points, c = model.problem.X, model.problem.dual.points, model.coefficients
     if isinstance(model.problem.kernel, Linear):
         w = model.w
-        v = sum_nearest(X - model.origin, c, w)
-        return b, Scores.of_weights(X @ w, w, v, linear_rounding(X, w))
-    values, rounding = np.zeros((2, len(c)))
+        v, rounding = sum_nearest(model.centred_points, c, w), linear_rounding(X, w)
+        return model.biases, Scores.of_weights((X @ w)[points], w, v, rounding[points])
+    support, (values, rounding) = np.flatnonzero(c), np.zeros((2, len(c)))
     for rows, K in model.problem.kernel_blocks(X, support):
         values[rows], rounding[rows] = K @ c[support], kernel_rounding(K, c[support])
-    return b, Scores.of_kernel(c, values, rounding)
+    return model.biases, Scores.of_kernel(model.c, values[points], rounding[points])
 
 
 def certify_margins(

@@ -28,7 +28,8 @@ class ActiveSet:
     def __init__(self, X: Array, dual: DualProblem, kernel: Kernel) -> None:
         rows, self.points = np.unique(dual.points, return_inverse=True)
         self.X, self.kernel = X[rows], kernel
-        self.y, self.t, self.C, self.totals = dual.y, dual.t, dual.C, dual.totals
+        self.y, self.t, self.totals = dual.y, dual.t, dual.totals
+        self.C: Values = dual.C
         self.alpha, self.b, self.E = np.zeros(len(dual)), 0 * self.totals, -self.t
         self.S = FreeSet(dual.group)
         self.kernel_evaluations = 0
@@ -39,11 +40,14 @@ class ActiveSet:
     def group(self) -> Array:
         return self.S.group
 
-    def restart_from(self, c: Array, scores: Array) -> None:
-        """Take over a feasible c = y alpha, with its K @ c. The free variables join S in turn."""
+    def restart_from(self, c: Array, scores: Array | None = None) -> None:
+        """Take over a feasible c = y alpha, and K @ c if known. Its free variables join S in turn."""
         self.alpha, self.S = (self.y * c).clip(0, self.C), FreeSet(self.group)
         self.b = 0 * self.totals
-        self.refresh_errors(scores)
+        if scores is None:
+            self.recompute_errors()
+        else:
+            self.refresh_errors(scores)
         self.centre_bias()
 
     def settle(self) -> Iterator[SetStep]:
@@ -182,7 +186,8 @@ class ActiveSet:
         return violations
 
     def signed_gradients(self) -> Array:
-        return signed_gradient(self.b[self.group], self.E)
+        b: Values = self.b[self.group]
+        return signed_gradient(b, self.E)
 
     def centre_bias(self, groups: Iterable[int] | None = None) -> None:
         """Put each group's b in the middle of its interval, which may have only one end."""

@@ -6,16 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mlia_svm.core.checks import Array, step_limit
-from mlia_svm.core.formulations import c_svc
-from mlia_svm.core.kernels import Kernel, Linear
-from mlia_svm.core.model import Model
-from mlia_svm.core.problem import Problem
-from mlia_svm.core.steps import Answer, Run, SetStep
+from mlia_svm.core.centring import uncentred
+from mlia_svm.core.checks import step_limit
+from mlia_svm.core.model import Model, as_bias, no_bias
+from mlia_svm.core.problem import GeneralProblem
+from mlia_svm.core.steps import Answer, Run, SetStep, starting_dual
 from mlia_svm.core.verification import certify
 from mlia_svm.incas.active_set import ActiveSet
 from mlia_svm.incas.starts import nearest_pair, rough_lines
-from mlia_svm.smo.bias import final_bias, signed_gradient
 
 ADVICE = ("a larger tol if the gap is already as small as rounding allows",)
 STARTS = {"nearest_pair": nearest_pair, "rough_lines": rough_lines}
@@ -23,7 +21,7 @@ EXACT = 1e-10  # a certificate this good is not worth polishing
 
 
 def incas(
-    problem: Problem,
+    problem: GeneralProblem,
     tol: float,
     rng: np.random.Generator,
     start: Any = "nearest_pair",
@@ -31,39 +29,39 @@ def incas(
 ) -> Run:
     """Yield steps to the exact optimum. `start` is a name, multipliers or a model."""
     X, kernel = problem.points_and_kernel()
-    origin = new_origin(X, kernel)
-    state = ActiveSet(X - origin, c_svc(problem.y, problem.C), kernel)
-    b_per_alpha = problem.y * (state.X @ origin)  # how moving the origin moved b
+    state = ActiveSet(X - problem.origin, problem.dual, kernel)
 
     def steps() -> Iterator[SetStep]:
         if isinstance(start, str):
-            yield from cold_start(state, start, rng)
+            yield from cold_start(state, problem, start, rng)
         else:
             yield warm_start(state, problem, start)
         yield from state.settle()
         yield from polish(state, problem, tol)
 
-    limit, count = step_limit(problem.n, max_steps), 0
+    limit, count = step_limit(len(problem.dual), max_steps), 0
     for step in islice(steps(), limit):
         count += 1
-        yield step._replace(new_b=step.new_b - float(state.alpha @ b_per_alpha))
-    b = bias_for(problem, state.alpha)
+        if np.any(problem.origin):
+            w = np.bincount(state.points, state.alpha * state.y) @ state.X
+            step = step._replace(new_b=as_bias(uncentred(state.b, problem.origin, w)))
+        yield step
+    b = Model.with_final_bias(problem, state.alpha).b
     advice = ADVICE if count < limit else ("a larger max_steps",)
     return Answer(state.alpha, b, state.kernel_evaluations, advice)
 
 
-def new_origin(X: Array, kernel: Kernel) -> Array:
-    """With the linear kernel, centring keeps the multipliers and saves digits."""
-    return np.median(X, axis=0) * isinstance(kernel, Linear)
-
-
 def cold_start(
-    state: ActiveSet, name: str, rng: np.random.Generator
+    state: ActiveSet, problem: GeneralProblem, name: str, rng: np.random.Generator
 ) -> Iterator[SetStep]:
+    """The named starts pick points by their labels, so only classification uses them."""
     if name not in STARTS:
         raise ValueError(
             f"unknown start {name!r}; choose from {list(STARTS)}, or pass multipliers"
         )
+    if not problem.is_classification:
+        state.restart_from(problem.y * problem.start)
+        return
     first, *others = STARTS[name](state, rng)
     state.join(first, state.kernel_row(first))
     for k in others:
@@ -71,20 +69,24 @@ def cold_start(
             yield from state.bring_in(k)
 
 
-def warm_start(state: ActiveSet, problem: Problem, start: Any) -> SetStep:
+def warm_start(state: ActiveSet, problem: GeneralProblem, start: Any) -> SetStep:
     """Take over given multipliers. S starts empty, and the free points join in turn."""
-    alpha = Model(problem, start.alpha if isinstance(start, Model) else start, 0).alpha
-    proof = certify(problem, alpha, 0)
+    alpha, dual = start.alpha if isinstance(start, Model) else start, problem.dual
+    model = Model(problem, alpha, no_bias(problem))
+    proof = certify(problem, model)
     if not proof.feasible:
-        raise ValueError(
-            f"the start must have 0 <= alpha <= {problem.C:g} and sum(alpha * y) = 0, but its "
-            f"alphas run from {alpha.min():g} to {alpha.max():g} and that sum is "
-            f"{alpha @ problem.y:g}"
+        totals, sums = (
+            " and ".join(f"{value:g}" for value in values)
+            for values in (dual.totals, np.bincount(dual.group, model.c))
         )
-    state.alpha = alpha.clip(0, problem.C)
-    state.recompute_errors()
-    state.centre_bias()
-    rows = np.flatnonzero(state.alpha)
+        most = "its own bound" if np.ptp(dual.C) else f"{dual.C[0]:g}"
+        raise ValueError(
+            f"the start must have 0 <= alpha <= {most} and sum(alpha * y) = {totals}"
+            f"{' by group' * (len(dual.totals) > 1)}, but its alphas run from "
+            f"{model.alpha.min():g} to {model.alpha.max():g} and that sum is {sums}"
+        )
+    state.restart_from(model.c)
+    rows = np.flatnonzero(state.alpha != problem.start)
     new = tuple(state.alpha[rows].tolist())
     return SetStep(
         "warm start",
@@ -94,23 +96,17 @@ def warm_start(state: ActiveSet, problem: Problem, start: Any) -> SetStep:
         None,
         (),
         (),
-        state.b.item(),
-        proof.dual,
+        as_bias(state.b),
+        proof.dual - starting_dual(problem),
         state.kernel_evaluations,
     )
 
 
-def polish(state: ActiveSet, problem: Problem, tol: float) -> Iterator[SetStep]:
+def polish(state: ActiveSet, problem: GeneralProblem, tol: float) -> Iterator[SetStep]:
     """If rounding has left a gap, correct S from fresh errors and settle again."""
     for _ in range(3):
-        proof = certify(problem, state.alpha, bias_for(problem, state.alpha))
+        proof = certify(problem, Model.with_final_bias(problem, state.alpha))
         if proof.meets(min(tol, EXACT)):
             return
         yield from state.correct()
         yield from state.settle()
-
-
-def bias_for(problem: Problem, alpha: Array) -> float:
-    """The final bias, from decision values computed exactly as the model will."""
-    E = Model(problem, alpha, 0).decision_function(problem.X) - problem.y
-    return final_bias(signed_gradient(0, E), problem.y, alpha, problem.C)

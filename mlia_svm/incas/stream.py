@@ -7,8 +7,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlia_svm.core.centring import origin_of
 from mlia_svm.core.checks import (
     Array,
+    Values,
     check_columns,
     column_names,
     finite_matrix,
@@ -18,11 +20,11 @@ from mlia_svm.core.checks import (
 from mlia_svm.core.kernels import Kernel, Linear, Precomputed
 from mlia_svm.core.model import Model
 from mlia_svm.core.problem import Problem, check_kernel, checked_labels, checked_points
-from mlia_svm.core.running import certified_or_warned
+from mlia_svm.core.running import finished, warned_if_short
 from mlia_svm.core.solution import Solution
 from mlia_svm.core.steps import SetStep
 from mlia_svm.incas.changing_set import ChangingSet
-from mlia_svm.incas.solver import ADVICE, bias_for, new_origin, polish
+from mlia_svm.incas.solver import ADVICE, polish
 
 REFRESH = 1000  # steps between recomputing the errors, or n if that is more
 DOUBT = 1e-7  # with rounding errors this large, every change is certified
@@ -53,7 +55,8 @@ class Stream:
         )
         self.n_steps = self.kernel_evaluations = 0
         self._next_id = self._last_refresh = 0
-        self._origin, self._columns = np.empty(0), column_names(self.X)
+        self._origin: Values = 0.0
+        self._columns = column_names(self.X)
         self._state: ChangingSet | None = None
         # A solution for the current points, if rounding made one necessary.
         self._certified: Solution | None = None
@@ -76,7 +79,7 @@ class Stream:
         labels = checked_labels(y, len(points))
         ids = self._next_id + np.arange(len(points))
         if not len(self):
-            self._origin = new_origin(points, self._kernel)
+            self._origin = origin_of(points, self._kernel)
             self.X, self._columns, self._state = points[:0], column_names(X), None
         with self._changing() as state:
             state.append(points - self._origin, labels)
@@ -136,7 +139,7 @@ class Stream:
         problem = Problem(self.X, self.y, self._C, self._kernel)
         with self._changing() as state:
             self._take(polish(state, problem, self._tol))
-        b = bias_for(problem, state.alpha)
+        b = Model.with_final_bias(problem, state.alpha).b
         solution = Solution(
             problem,
             state.alpha,
@@ -146,7 +149,7 @@ class Stream:
             self.n_steps,
             self.kernel_evaluations,
         )
-        return certified_or_warned(solution, ADVICE, stacklevel=3)
+        return warned_if_short(finished(solution), ADVICE)
 
     def _has_both_classes(self) -> bool:
         return len(self) > 0 and bool(self.y.min() < self.y.max())

@@ -32,6 +32,7 @@ from mlia_svm.smo.selection import (
 )
 from mlia_svm.smo.simplified import random_partner, simplified_smo, violators
 from mlia_svm.smo.step import error_change, replay, take_step, tidy_pair, updated_errors
+from mlia_svm.smo.weighted_step import weighted_bounds, weighted_step
 
 __all__ = [
     "ErrorCache",
@@ -67,4 +68,6 @@ __all__ = [
     "unclipped_alpha2",
     "updated_errors",
     "violators",
+    "weighted_bounds",
+    "weighted_step",
 ]

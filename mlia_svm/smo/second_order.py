@@ -1,21 +1,27 @@
 """SMO as LIBSVM does it (chapter 10): second-order selection, a kernel cache and shrinking."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from mlia_svm.core.certificate import certify
-from mlia_svm.core.checks import Array, step_limit, switch
+from mlia_svm.core.checks import Array, Values, step_limit, switch
 from mlia_svm.core.kernel_cache import KernelCache
-from mlia_svm.core.problem import Problem
+from mlia_svm.core.model import as_bias
+from mlia_svm.core.problem import GeneralProblem
 from mlia_svm.core.steps import Answer, PairStep, Run
-from mlia_svm.smo.bias import final_bias, in_low, in_up, signed_gradient
+from mlia_svm.core.verification import certify
+from mlia_svm.smo.bias import in_low, in_up, signed_gradient
 from mlia_svm.smo.pair import curvature
 from mlia_svm.smo.selection import (
+    TAU,
     argmax_up,
     argmin_low,
     second_order_choice,
+    second_order_gain,
     stays_active,
 )
-from mlia_svm.smo.step import ROUNDING, error_change, take_step
+from mlia_svm.smo.step import ROUNDING, error_change
+from mlia_svm.smo.weighted_step import weighted_step
 
 ADVICE = "method='incas'", "a longer run (raise max_steps)"
 REASONS = {
@@ -24,64 +30,97 @@ REASONS = {
 }
 
 
+class Choice(NamedTuple):
+    """A group's best pair, as places among the active variables."""
+
+    merit: float
+    one: int
+    two: int
+    K_i: Array
+
+
 class SMOState:
-    """The state of a run. Only the errors of the `active` rows are kept up to date."""
+    """The state of a run. Only the errors of the `active` variables are kept up to date."""
 
-    def __init__(self, problem: Problem, cache: KernelCache, rule: str) -> None:
-        self.y, self.C, self.cache, self.rule = problem.y, problem.C, cache, rule
-        self.alpha, self.b, self.E = np.zeros(problem.n), 0.0, -problem.y
-        self.active = np.arange(problem.n)
+    def __init__(self, problem: GeneralProblem, cache: KernelCache, rule: str) -> None:
+        self.dual, self.cache, self.rule = problem.dual, cache, rule
+        self.y = problem.y
+        self.C: Values = self.dual.C
+        self.alpha, self.b = problem.start.copy(), np.zeros(len(self.dual.totals))
+        self.E, self.active = np.empty(len(self.dual)), np.arange(0)
+        self.unshrink()
 
-    def index_sets(self) -> tuple[Array, Array, Array]:
-        """The b_i of the active points, and which of them are in I_up and I_low."""
-        y, alpha = self.y[self.active], self.alpha[self.active]
-        b_i = signed_gradient(self.b, self.E[self.active])
-        return b_i, in_up(y, alpha, self.C), in_low(y, alpha, self.C)
+    def index_sets(self) -> list[tuple[Array, Array, Array]]:
+        """The b_i of the active variables, and which are in I_up and I_low, for each group."""
+        active, sets = self.active, []
+        state, E = (self.y[active], self.alpha[active], self.C[active]), self.E[active]
+        up, low, groups = in_up(*state), in_low(*state), self.dual.group[active]
+        for group, b in enumerate(self.b):
+            own = groups == group
+            if (up & own).any() and (low & own).any():  # or it has no pair to move
+                sets.append((signed_gradient(b, E), up & own, low & own))
+        return sets
 
-    def step(self, tolerance: float) -> PairStep | None:
-        """Step on a pair of active points, unless they meet the stopping criterion."""
-        active, diagonal = self.active, self.cache.diagonal
-        b_i, up, low = self.index_sets()
+    def choose(
+        self, b_i: Array, up: Array, low: Array, tolerance: float
+    ) -> Choice | None:
+        """The pair of one group, unless the group meets the stopping criterion."""
         one, two = argmax_up(b_i, up), argmin_low(b_i, low)
         if (b_i[one] - b_i[two]) / 2 <= tolerance:
             return None
+        i, diagonal = self.active[one], self.cache.diagonal
+        K_i = self.cache.row(i, self.active)
+        if self.rule == "most_violating":
+            return Choice(b_i[one] - b_i[two], one, two, K_i)
+        eta = curvature(diagonal[i], K_i, diagonal[self.active])
+        two = second_order_choice(b_i[one], b_i, low, eta)
+        merit = second_order_gain(b_i[one] - b_i[two], np.maximum(eta[two], TAU))
+        return Choice(float(merit), one, two, K_i)
 
-        i = int(active[one])
-        K_i = self.cache.row(i, active)
-        if self.rule == "second_order":
-            eta = curvature(diagonal[i], K_i, diagonal[active])
-            two = second_order_choice(b_i[one], b_i, low, eta)
-        j = int(active[two])
-        K_j = self.cache.row(j, active)
+    def step(self, tolerance: float) -> PairStep | None:
+        """Step on the best pair. It lies within one group, since each must keep its sum."""
+        choices = [self.choose(*sets, tolerance) for sets in self.index_sets()]
+        if not any(choices):
+            return None
+        _, one, two, K_i = max(filter(None, choices), key=lambda choice: choice.merit)
+        i, j = pair = self.active[[one, two]].tolist()
+        K_j = self.cache.row(j, self.active)
 
-        K, pair = np.array([K_i[[one, two]], K_j[[one, two]]]), [i, j]
-        y, alpha, E = self.y[pair], self.alpha[pair], self.E[pair]
-        step = take_step(K, y, self.C, alpha, self.b, E, 0, 1)._replace(i=i, j=j)
+        K, group = np.array([K_i[[one, two]], K_j[[one, two]]]), self.dual.group[i]
+        y, C, alpha, E = self.y[pair], self.C[pair], self.alpha[pair], self.E[pair]
+        step = weighted_step(K, y, C, alpha, self.b.item(group), E)._replace(i=i, j=j)
         if not step.moved:  # rounding has the last word
             return None
         step.apply(self.alpha)
-        self.E[active] += error_change(step, self.y, K_i, K_j)
-        self.b = step.new_b
-        return step
+        # Only the pair's own group gets the new b.
+        shift = (step.new_b - step.b) * (self.dual.group[self.active] == group)
+        unshifted = error_change(step._replace(new_b=step.b), self.y, K_i, K_j)
+        self.E[self.active] += unshifted + shift
+        b, self.b[group] = as_bias(self.b), step.new_b
+        return step._replace(b=b, new_b=as_bias(self.b))
 
     def shrink(self) -> None:
-        """Set aside the points that are in no violating pair."""
-        keep = stays_active(*self.index_sets())
+        """Set aside the variables that are in no violating pair."""
+        keep = np.any([stays_active(*sets) for sets in self.index_sets()], axis=0)
         if keep.any():
             self.active = self.active[keep]
 
     def unshrink(self) -> None:
-        """Make every point active again, and reconstruct the gradient of those that were not."""
+        """Make every variable active, and reconstruct the gradient of those that were not."""
         everyone = np.arange(len(self.y))
         stale = np.setdiff1d(everyone, self.active)
-        self.E[stale] = self.b - self.y[stale]
+        self.E[stale] = self.b[self.dual.group[stale]] - self.dual.t[stale]
         for k in np.flatnonzero(self.alpha).tolist():
             self.E[stale] += self.alpha[k] * self.y[k] * self.cache.row(k, stale)
         self.active = everyone
 
+    def final_bias(self) -> Array:
+        b: Values = self.b[self.dual.group]
+        return self.dual.final_bias(self.alpha * self.y, signed_gradient(b, self.E))
+
 
 def second_order_smo(
-    problem: Problem,
+    problem: GeneralProblem,
     tol: float,
     rng: np.random.Generator,
     rule: str = "second_order",
@@ -93,12 +132,15 @@ def second_order_smo(
     if rule not in REASONS:
         raise ValueError(f"unknown rule {rule!r}; choose from {list(REASONS)}")
     switch(shrinking=shrinking)
-    n, limit = problem.n, step_limit(problem.n, max_steps, per_point=1000)
+    n, unit = len(problem.dual), problem.dual.unit
+    limit = step_limit(n, max_steps, per_point=1000)
     cache = KernelCache(problem, cache_mb)
     state, tolerance, steps = SMOState(problem, cache, rule), max(tol, ROUNDING), 0
+    if callable(unit):  # it comes with the answer, so begin with the size of the scores
+        unit = float(np.abs(state.E).max())
 
     while True:
-        while steps < limit and (step := state.step(tolerance)):
+        while steps < limit and (step := state.step(tolerance * unit)):
             steps += 1
             yield step._replace(
                 reason=REASONS[rule],
@@ -113,9 +155,7 @@ def second_order_smo(
         if len(state.active) < n:
             state.unshrink()  # a point that was set aside may have become a violator
             continue
-        b = final_bias(
-            signed_gradient(state.b, state.E), problem.y, state.alpha, problem.C
-        )
+        b = as_bias(state.final_bias())
         finished = steps == limit or tolerance < ROUNDING
         if finished or certify(problem, state.alpha, b).meets(tol):
             return Answer(state.alpha, b, cache.evaluations, ADVICE)

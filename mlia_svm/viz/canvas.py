@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from mlia_svm.core import RBF, Linear, Polynomial, Problem, Solution
 from mlia_svm.core.checks import Array, finite_array, finite_matrix, positive_number
 from mlia_svm.core.kernels import Kernel
-from mlia_svm.core.running import METHODS, ConvergenceWarning, solve
+from mlia_svm.core.running import METHODS, ConvergenceWarning, limited, solve
 from mlia_svm.datasets import make_blobs
 from mlia_svm.datasets.bundled import FEATURES
 from mlia_svm.viz import style
@@ -92,9 +92,7 @@ class Playground(anywidget.AnyWidget):
             self.drawing = drawing | {"readout": _hint(self.y)}
             return
         method = self.scene["method"]
-        cap: dict[str, Any] = {
-            "max_tries" if method == "simplified" else "max_steps": MAX_WORK
-        }
+        cap = limited(method, MAX_WORK)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # the readout says it
             self.solution = solution = solve(self.problem(), method, **cap)

@@ -10,8 +10,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.transforms import Bbox
 
 from mlia_svm.core import Trace
-from mlia_svm.core.certificate import certify_margins
 from mlia_svm.core.checks import Array
+from mlia_svm.core.verification import certify_margins
 from mlia_svm.smo.bias import final_bias, signed_gradient
 from mlia_svm.smo.second_order import REASONS
 from mlia_svm.viz.style import GREEN, PURPLE, solver_style

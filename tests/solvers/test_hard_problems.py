@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlia_svm import ConvergenceWarning, Problem, solve
-from mlia_svm.core.running import METHODS
+from mlia_svm.core.running import METHODS, limited
 from mlia_svm.datasets import keerthi_example, load_breast_cancer, standardise
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -77,7 +77,7 @@ badly_scaled = pytest.mark.parametrize(
 def test_smo_reports_a_badly_scaled_problem_with_honest_bounds(
     method, problem, optimum
 ):
-    limit = {"max_tries" if method == "simplified" else "max_steps": 5000}
+    limit = limited(method, 5000)
     with pytest.warns(ConvergenceWarning, match="scaling.*incas"):
         solution = solve(problem, method, **limit)
     assert not solution.converged

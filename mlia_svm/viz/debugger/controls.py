@@ -15,7 +15,7 @@ import numpy as np
 from mlia_svm.core import Problem, trace
 from mlia_svm.core.checks import positive_integer, positive_number
 from mlia_svm.core.problem import check_problem
-from mlia_svm.core.running import METHODS
+from mlia_svm.core.running import METHODS, limited
 from mlia_svm.pegasos import random_batches
 from mlia_svm.viz.debugger.dual_view import DualView
 from mlia_svm.viz.debugger.gif import animation, frame_of
@@ -158,9 +158,7 @@ def debug(
             f"unknown method {method!r}; choose from {[*METHODS, 'pegasos']}"
         )
     if method != "fast":
-        options.setdefault(
-            "max_tries" if method == "simplified" else "max_steps", MAX_STEPS
-        )
+        options = limited(method, MAX_STEPS) | options
     recording = DualRecording(trace(problem, method, **options))
     return Debugger(
         (DualView if method in ("incas", "fast") else PairView)(recording, names)

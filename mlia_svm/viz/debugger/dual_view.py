@@ -14,8 +14,8 @@ from mlia_svm.core import (
     certify,
     kkt_violation,
 )
-from mlia_svm.core.certificate import certify_margins
 from mlia_svm.core.checks import Array
+from mlia_svm.core.verification import certify_margins
 from mlia_svm.viz.debugger.recordings import DualRecording
 from mlia_svm.viz.debugger.stage import Stage, frame_margins, number, place_margins
 from mlia_svm.viz.plane import draw_line, draw_regions

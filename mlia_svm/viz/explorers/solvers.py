@@ -17,7 +17,7 @@ from mlia_svm.core import (
     solve,
     trace,
 )
-from mlia_svm.core.running import METHODS
+from mlia_svm.core.running import METHODS, limited
 from mlia_svm.datasets import load_breast_cancer, load_penguins, make_blobs, standardise
 from mlia_svm.incas import Stream
 from mlia_svm.viz.explorer import Explorer, choice, log_slider, slider
@@ -222,8 +222,8 @@ def _run(
 ) -> Trace:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the readout says it
-        limits = {"simplified": {"max_tries": 5 * steps}, "fast": {}}
-        options |= limits.get(method, {"max_steps": steps})
+        if method != "fast":
+            options |= limited(method, steps, tries_per_step=5)
         return trace(problem, method, **options)
 
 
