@@ -23,11 +23,24 @@ from mlia_svm.core import (
 
 if TYPE_CHECKING:
     from mlia_svm.datasets import load_file, load_table
-    from mlia_svm.estimators import SVC, PegasosClassifier
+    from mlia_svm.estimators import (
+        SVC,
+        SVR,
+        NuSVC,
+        NuSVR,
+        OneClassSVM,
+        PegasosClassifier,
+    )
 
 # These load on first use. The estimators bring in scikit-learn and Numba, which takes a second.
 _ON_FIRST_USE = {
     "SVC": "mlia_svm.estimators",
+    "NuSVC": "mlia_svm.estimators",
+    "SVR": "mlia_svm.estimators",
+    "NuSVR": "mlia_svm.estimators",
+    "OneClassSVM": "mlia_svm.estimators",
+    "LinearSVC": "mlia_svm.estimators",
+    "LinearSVR": "mlia_svm.estimators",
     "PegasosClassifier": "mlia_svm.estimators",
     "load_file": "mlia_svm.datasets",
     "load_table": "mlia_svm.datasets",
@@ -36,11 +49,17 @@ _ON_FIRST_USE = {
 __all__ = [
     "RBF",
     "SVC",
+    "SVR",
     "Certificate",
     "ConvergenceWarning",
     "GeneralProblem",
     "Linear",
+    "LinearSVC",
+    "LinearSVR",
     "Model",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
     "PegasosClassifier",
     "Polynomial",
     "Precomputed",

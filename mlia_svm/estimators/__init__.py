@@ -1,6 +1,18 @@
 """scikit-learn estimators: input, labels, weights and classes. The solving is done elsewhere."""
 
+from mlia_svm.estimators.classifiers import SVC, NuSVC
+from mlia_svm.estimators.linear import LinearSVC, LinearSVR
+from mlia_svm.estimators.outliers import OneClassSVM
 from mlia_svm.estimators.pegasos_classifier import PegasosClassifier
-from mlia_svm.estimators.svc import SVC
+from mlia_svm.estimators.regressors import SVR, NuSVR
 
-__all__ = ["SVC", "PegasosClassifier"]
+__all__ = [
+    "SVC",
+    "SVR",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
+    "LinearSVC",
+    "LinearSVR",
+    "PegasosClassifier",
+]

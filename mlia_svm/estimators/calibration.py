@@ -1,61 +1,51 @@
-"""Probabilities for SVC: Platt's sigmoid for each pair of classes, then pairwise coupling."""
+"""Probabilities: Platt's sigmoid for each pair of classes, then pairwise coupling."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import expit
 
 from mlia_svm.core.checks import Array
-from mlia_svm.estimators.pairs import pairs_of
-from mlia_svm.estimators.training import Training
-from mlia_svm.fast.kernel.gram import BLOCK_ENTRIES, pieces
+from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
+from mlia_svm.estimators.multiclass import pair_rows
+from mlia_svm.estimators.training import Fit, Trainer
 
 FOLDS = 5
 SUREST = 1e-7  # no pair rules out either class, so no probability is 0
 
 
-def fit_sigmoids(training: Training, weights: Array, seed: int) -> tuple[Array, Array]:
+def fit_sigmoids(
+    trainer: Trainer,
+    fit_pair: Callable[[Array, Array], Fit],
+    codes: Array,
+    k: int,
+    weights: Array,
+) -> tuple[Array, Array]:
     """A and B for each pair. At a score f, its first class has probability 1 / (1 + exp(A f + B)).
 
-    As in LIBSVM, f is positive for the first class. `weights` are the sample weights alone: class
-    weights would skew the probabilities.
+    As in LIBSVM, f is positive for the first class. It comes from a model that never saw the row.
+    `weights` are the sample weights alone: class weights would skew the probabilities.
     """
-    codes, k = training.codes, training.k
-    scores = _held_out_scores(training, seed)
-    members = [np.flatnonzero(codes == code) for code in range(k)]
-    found = []
-    for i, j in pairs_of(k):
-        rows = np.r_[members[i], members[j]]
-        f = np.r_[scores[members[i], j], scores[members[j], i]]
-        found.append(fit_sigmoid(f, codes[rows] == i, weights[rows]))
+    fold, found = _folds(codes, k, trainer.seed), []
+    is_alone = (np.bincount(codes + 1) == 1)[codes + 1]  # its class cannot spare it
+    for rows, y in pair_rows(codes, k):
+        f = np.zeros(len(rows))
+        for each in np.unique(fold[rows]):
+            held = fold[rows] == each
+            rest = ~held | is_alone[rows]
+            f[held] = -fit_pair(rows[rest], y[rest]).scores(trainer.K, rows[held])
+        found.append(fit_sigmoid(f, y < 0, weights[rows]))
     A, B = np.array(found).T
     return A, B
 
 
-def _held_out_scores(training: Training, seed: int) -> Array:
-    """For each row and each other class, their pair's score from a model that never saw the row."""
-    codes, k = training.codes, training.k
-    pair_of = np.zeros((k, k), int)
-    pair_of[np.triu_indices(k, 1)] = np.arange(k * (k - 1) // 2)
-    pair_of += pair_of.T
-    counts, scores = np.bincount(codes[codes >= 0]), np.zeros((len(codes), k))
-    for held in _folds(codes, k, seed):
-        rest = codes.copy()
-        rest[held[counts[codes[held]] > 1]] = -1  # a class of one row cannot spare it
-        scorer = training._replace(codes=rest).run().scorer
-        for rows, part in scorer.of_points(training.K.X[held]):
-            own_pairs = pair_of[codes[held[rows]]]
-            scores[held[rows]] = np.take_along_axis(part, own_pairs, axis=1)
-    return -scores if k == 2 else scores
-
-
-def _folds(codes: Array, k: int, seed: int) -> Iterator[Array]:
+def _folds(codes: Array, k: int, seed: int) -> Array:
     """Each class is dealt out alike, so that every fold keeps the classes' proportions."""
     rng, fold = np.random.default_rng(seed), np.full(len(codes), -1)
     for code in range(k):
         rows = rng.permutation(np.flatnonzero(codes == code))
         fold[rows] = np.arange(len(rows)) % FOLDS
-    return (np.flatnonzero(fold == each) for each in range(fold.max() + 1))
+    return fold
 
 
 def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[float, float]:
@@ -89,7 +79,7 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[float, float
 
 
 def probabilities(scores: Array, A: Array, B: Array, k: int) -> Array:
-    """From the scores of a trained SVC, with a column for each pair."""
+    """From the scores of a trained classifier, with a column for each pair."""
     f = -scores if k == 2 else scores
     first = expit(-(A * f + B)).clip(SUREST, 1 - SUREST)
     if k == 2:

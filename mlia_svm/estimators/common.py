@@ -1,6 +1,5 @@
-"""What the estimators share: weights, labels, warnings, and fits that leave no half-made state."""
+"""What the estimators share: weights, labels, a warning, and fits that leave no half-made state."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -20,10 +19,6 @@ class ConvergenceWarning(core.ConvergenceWarning, exceptions.ConvergenceWarning)
 
 
 INPUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64}
-
-
-def warn_unconverged(message: str) -> None:
-    warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
 @contextmanager
@@ -52,6 +47,18 @@ def checked_weights(sample_weight: Any, n: int) -> Array:
     return np.broadcast_to(weights, n).copy()
 
 
+def training_weights(sample_weight: Any, n: int) -> Array:
+    """Those of a whole fit, which needs at least one row that counts."""
+    if sample_weight is not None:
+        given = finite_array("sample_weight", np.asarray(sample_weight))
+        if given.size and given.max() <= 0:
+            raise ValueError(
+                "Invalid input - all samples have zero or negative weights. "
+                "sample_weight must not be negative, and needs an entry above zero"
+            )
+    return checked_weights(sample_weight, n)
+
+
 def class_weights(class_weight: Any, classes: Array, y: Array, weights: Array) -> Array:
     """One factor for each class. "balanced" is inversely as the number of its rows."""
     if isinstance(class_weight, str) and class_weight == "balanced":
@@ -73,9 +80,7 @@ def weighted_classes(
     """The classes to tell apart, their factors, and each row's weight. Weight 0 means absent."""
     check_classification_targets(y)
     present, codes = np.unique(y, return_inverse=True)
-    weights = checked_weights(sample_weight, len(y))
-    if not weights.any():
-        raise ValueError("every sample weight is zero")
+    weights = training_weights(sample_weight, len(y))
     factors = class_weights(class_weight, present, y, weights)
     weights *= factors[codes]
     counted = np.bincount(codes, weights) > 0

@@ -359,7 +359,7 @@ def test_only_verbose_shows_progress(capsys):
         (lambda: SVC(gamma="big").fit(X, y), "gamma must be"),
         (lambda: SVC(kernel="gauss").fit(X, y), "unknown kernel 'gauss'"),
         (lambda: SVC(solver="newton").fit(X, y), "unknown solver"),
-        (lambda: SVC(solver="platt", class_weight={1: 2}).fit(X, y), "solver='auto'"),
+        (lambda: SVC(solver="platt", class_weight={1: 2}).fit(X, y), "unequal weights"),
         (
             lambda: SVC(kernel="poly", degree=40, gamma=1).fit(1e5 * X, y),
             "overflows; scale",

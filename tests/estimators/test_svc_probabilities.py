@@ -62,13 +62,13 @@ def test_the_true_rate_is_kept_under_class_weights_and_a_lone_row_is_allowed():
 
 
 def test_only_the_model_itself_is_fitted_to_all_the_rows(monkeypatch):
-    sizes, fit_pair = [], training.fit_pair
+    sizes, solve_dual = [], training.solve_dual
 
-    def counted(K, rows, *others):
-        sizes.append(len(rows))
-        return fit_pair(K, rows, *others)
+    def counted(K, dual, *others):
+        sizes.append(len(dual))
+        return solve_dual(K, dual, *others)
 
-    monkeypatch.setattr(training, "fit_pair", counted)
+    monkeypatch.setattr(training, "solve_dual", counted)
     model = SVC(probability=True).fit(X, y)
     assert sizes == [120] + [96] * 5
     first = 1 / (1 + np.exp(-model.probA_ * model.decision_function(X) + model.probB_))

@@ -1,33 +1,27 @@
 """One against one: a two-class SVM for each pair of classes, in LIBSVM's layout."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from mlia_svm.core import Certificate
 from mlia_svm.core.checks import Array
-
-
-class PairFit(NamedTuple):
-    """Its score is positive for the pair's second class."""
-
-    rows: Array  # the support vectors, as rows of the user's X
-    coefficients: Array  # their y_i alpha_i
-    b: float
-    intercept: float
-    w: tuple[Array, Array] | None  # the places and values of its non-zeros
-    certificate: Certificate
-    steps: int
+from mlia_svm.estimators.training import Fit
 
 
 def pairs_of(k: int) -> list[tuple[int, int]]:
     return list(combinations(range(k), 2))
 
 
-def packed(fits: Sequence[PairFit], codes: Array, k: int) -> tuple[Array, Array]:
+def pair_rows(codes: Array, k: int) -> Iterator[tuple[Array, Array]]:
+    """For each pair of classes, its rows in order, with -1 for its first class and +1 otherwise."""
+    members = [np.flatnonzero(codes == code) for code in range(k)]
+    for i, j in pairs_of(k):
+        rows = np.sort(np.concatenate([members[i], members[j]]), kind="stable")
+        yield rows, np.where(codes[rows] == j, 1.0, -1.0)
+
+
+def packed(fits: Sequence[Fit], codes: Array, k: int) -> tuple[Array, Array]:
     """The support vectors by class, and for each its coefficients against the k - 1 others."""
     support = np.unique(np.concatenate([fit.rows for fit in fits]))
     support = support[np.argsort(codes[support], kind="stable")]
@@ -41,12 +35,14 @@ def packed(fits: Sequence[PairFit], codes: Array, k: int) -> tuple[Array, Array]
     return support, table
 
 
-def sparse_rows(rows: Sequence[Any], d: int) -> sparse.csr_matrix:
-    places, values = zip(*rows, strict=True)
-    starts = np.cumsum([0, *map(len, places)])
-    return sparse.csr_matrix(
-        (np.concatenate(values), np.concatenate(places), starts), (len(rows), d)
-    )
+def unpacked(support: Array, counts: Array, table: Array) -> list[tuple[Array, Array]]:
+    """The inverse of `packed`: for each pair, the support vectors of its classes and their part."""
+    ends = np.cumsum(counts)[:-1]
+    rows, parts = np.split(support, ends), np.split(table, ends, axis=1)
+    return [
+        (np.r_[rows[i], rows[j]], np.r_[parts[i][j - 1], parts[j][i]])
+        for i, j in pairs_of(len(counts))
+    ]
 
 
 def pair_scores(by_class: Sequence[Array]) -> Array:

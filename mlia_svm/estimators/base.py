@@ -1,0 +1,244 @@
+"""What the five kernel estimators share: the course of a fit, its attributes, and the scores."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from mlia_svm.core import Linear
+from mlia_svm.core.checks import (
+    Array,
+    Matrix,
+    positive_integer,
+    positive_number,
+    switch,
+)
+from mlia_svm.core.convergence import is_unscaled, warn_unconverged
+from mlia_svm.core.running import METHODS
+from mlia_svm.estimators.common import (
+    ConvergenceWarning,
+    all_or_nothing,
+    seed_from,
+    training_weights,
+)
+from mlia_svm.estimators.inputs import as_given, new_data, training_data
+from mlia_svm.estimators.kernel_choice import (
+    chosen_kernel,
+    gamma_of,
+    is_precomputed,
+    may_be_indefinite,
+    usable,
+)
+from mlia_svm.estimators.prediction import scorer_of
+from mlia_svm.estimators.training import TUNED, Fit, Trainer
+from mlia_svm.estimators.warm_start import Multipliers
+from mlia_svm.fast import KernelMatrix, Options, to_dense
+
+HARD = 1e100  # stands in for an infinite C
+
+Starts = Sequence[Multipliers | None]
+
+
+class Layout(NamedTuple):
+    """The coefficients of all machines, as scikit-learn stores them."""
+
+    support: Array
+    n_support: Array
+    table: Array
+    sign: int = 1  # of the scores, against those of each `Fit`
+
+
+class KernelMachine(BaseEstimator):
+    """A subclass poses its dual problems in `_train`. A machine is the answer to one of them."""
+
+    kernel: Any
+    degree: int
+    gamma: Any
+    coef0: float
+    solver: str
+    shrinking: bool
+    tol: float
+    cache_size: float
+    verbose: bool
+    max_iter: int
+    warm_start: bool
+
+    _is_balanced = True  # whether a machine's coefficients add up to 0
+    _cure = "a smaller C"
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on the rows of X. A weight of k counts as k copies of its row."""
+        self._check_parameters()
+        look = {"desc": type(self).__name__, "unit": " steps", "unit_scale": True}
+        last = vars(self).copy()
+        with all_or_nothing(self), tqdm(disable=not self.verbose, **look) as bar:
+            X, y = training_data(self, X, y)
+            y, weights = self._targets_and_weights(y, sample_weight, X.shape[0])
+            # A precomputed kernel keeps a column for every row, whatever its weight.
+            rows = np.flatnonzero((weights > 0) | is_precomputed(self.kernel))
+            counted = X if len(rows) == X.shape[0] else X[rows]
+            y, weights = y[rows], weights[rows]
+            options = self.kernel, self.degree, self.gamma, self.coef0
+            kernel = chosen_kernel(*options, counted)
+            size = self._largest_bound(y, weights)
+            K = KernelMatrix(
+                usable(kernel), counted, self.cache_size, size, self._is_balanced
+            )
+            is_warm = self._can_start_from(last, X) and not may_be_indefinite(kernel)
+            starts = self._starts(last, rows) if is_warm else None
+            fits = self._train(self._trainer(K, bar), y, weights, starts)
+            layout = self._layout(fits, y)
+            self._keep_model(kernel, K, fits, layout.sign)
+            self._keep_support(layout, X, rows)
+            self._keep_proof(fits)
+            bar.close()
+            if not self.converged_:
+                self._warn(is_unscaled(as_given(counted), kernel))
+        return self
+
+    @property
+    def coef_(self) -> Matrix:
+        check_is_fitted(self)
+        if not isinstance(self._frame[0], Linear):
+            raise AttributeError("coef_ exists only for the linear kernel")
+        W = sparse.csr_matrix(self._W, copy=True)
+        W = scorer_of(self).frame.widened(W, self.n_features_in_)
+        W = W if sparse.issparse(self.dual_coef_) else W.toarray()
+        # It is a copy, so a change to it would silently do nothing.
+        (W.data if sparse.issparse(W) else W).flags.writeable = False
+        return W
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = is_precomputed(self.kernel)
+        tags.input_tags.sparse = not tags.input_tags.pairwise
+        return tags
+
+    # What differs between the estimators
+
+    @property
+    def _C(self) -> float:
+        """The bound on the multiplier of a row of weight 1."""
+        return min(getattr(self, "C", 1.0), HARD)
+
+    def _targets_and_weights(
+        self, y: Any, sample_weight: Any, n: int
+    ) -> tuple[Array, Array]:
+        return np.zeros(n), training_weights(sample_weight, n)
+
+    def _largest_bound(self, y: Array, weights: Array) -> float:
+        """On any multiplier, in the unit of `tol`. It is 1 if only ratios of weights matter."""
+        return 1.0
+
+    def _train(
+        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
+    ) -> list[Fit]:
+        raise NotImplementedError
+
+    def _layout(self, fits: list[Fit], y: Array) -> Layout:
+        (fit,) = fits
+        return Layout(fit.rows, np.array([len(fit.rows)]), fit.coefficients[None])
+
+    def _unpacked(self, layout: Layout) -> list[tuple[Array, Array]]:
+        """The inverse of `_layout`: each machine's rows and coefficients."""
+        return [(layout.support, layout.table[0])]
+
+    # The steps of a fit
+
+    def _set_parameters(self, arguments: dict[str, Any]) -> None:
+        """For `__init__`, which passes its `locals()`."""
+        vars(self).update({k: v for k, v in arguments.items() if k != "self"})
+
+    def _check_parameters(self) -> None:
+        if hasattr(self, "C"):
+            positive_number("C", HARD if np.inf == self.C else self.C)
+        if hasattr(self, "nu") and positive_number("nu", self.nu) > 1:
+            raise ValueError(f"nu is a share, so it must be at most 1, got {self.nu!r}")
+        positive_number("tol", self.tol)
+        positive_number("cache_size", self.cache_size)
+        switch(shrinking=self.shrinking, warm_start=self.warm_start)
+        if self.max_iter != -1:
+            positive_integer("max_iter", self.max_iter)
+        self._check_choice("solver", ["auto", *METHODS])
+
+    def _check_choice(self, name: str, allowed: list[str]) -> None:
+        if (value := getattr(self, name)) not in allowed:
+            raise ValueError(f"unknown {name} {value!r}; choose from {allowed}")
+
+    def _can_start_from(self, last: dict[str, Any], X: Matrix) -> bool:
+        """`last` holds the attributes of the last fit, if there was one."""
+        return bool(self.warm_start) and last.get("shape_fit_", [0])[0] == X.shape[0]
+
+    def _starts(self, last: dict[str, Any], rows: Array) -> Starts:
+        """`rows` are those of X that the kernel matrix has."""
+        place = np.full(last["shape_fit_"][0], -1)
+        place[rows] = np.arange(len(rows))
+        table = to_dense(last["dual_coef_"])
+        machines = self._unpacked(
+            Layout(place[last["support_"]], last["n_support_"], table)
+        )
+        return [
+            Multipliers(own[own >= 0], c[own >= 0] / C * self._C)
+            for (own, c), C in zip(machines, last["_bounds"], strict=True)
+        ]
+
+    def _trainer(self, K: KernelMatrix, bar: Any) -> Trainer:
+        max_steps = None if self.max_iter == -1 else self.max_iter
+        options = Options(self.tol, bool(self.shrinking), max_steps)
+        seed = seed_from(self.random_state) if hasattr(self, "random_state") else 0
+        return Trainer(K, self.solver, options, seed, bar)
+
+    def _keep_model(
+        self, kernel: Any, K: KernelMatrix, fits: list[Fit], sign: int
+    ) -> None:
+        self.gamma_ = gamma_of(kernel)
+        self.intercept_ = sign * np.array([fit.intercept for fit in fits])
+        self._frame = kernel, *K.frame.arguments[1:]
+        self._biases = sign * np.array([fit.b for fit in fits])
+        self._bounds = np.array([fit.C for fit in fits])
+        self._W = sign * _stacked(fits, K.X.shape[1]) if K.is_linear else None
+
+    def _keep_support(self, layout: Layout, X: Matrix, rows: Array) -> None:
+        support, given = rows[layout.support], as_given(X)
+        self.shape_fit_ = getattr(given, "shape", X.shape)
+        self.support_ = support.astype(np.int32)
+        self.n_support_ = layout.n_support.astype(np.int32)
+        self.support_vectors_ = (
+            np.empty((0, 0)) if is_precomputed(self.kernel) else as_given(X[support])
+        )
+        table = layout.sign * layout.table
+        self.dual_coef_ = type(given)(table) if sparse.issparse(given) else table
+
+    def _keep_proof(self, fits: list[Fit]) -> None:
+        proofs = [fit.certificate for fit in fits]
+        self.certificate_ = max(proofs, key=lambda proof: proof.smallest_tol)
+        self.converged_ = all(proof.meets(self.tol) for proof in proofs)
+        self.fit_status_ = int(not self.converged_)
+        self.n_iter_: Any = int(fits[0].steps)
+
+    def _warn(self, scalable: bool) -> None:
+        cures = ["solver='auto'"] * (self.solver not in TUNED)
+        cures += ["a larger max_iter"] * (self.max_iter != -1)
+        shortfall = self.tol, self.certificate_, scalable, [*cures, self._cure]
+        warn_unconverged(type(self).__name__, *shortfall, category=ConvergenceWarning)
+
+    def _scores(self, X: Any) -> Iterator[Array]:
+        """For some rows at a time, a column for each machine."""
+        check_is_fitted(self)
+        return scorer_of(self).scores(new_data(self, self._frame[0], X))
+
+    def _single_score(self, X: Any) -> Array:
+        return np.concatenate(list(self._scores(X)))[:, 0]
+
+
+def _stacked(fits: list[Fit], d: int) -> Matrix:
+    """A row of weights for each linear machine. It is sparse if most are 0."""
+    places, values = zip(*(fit.w for fit in fits if fit.w), strict=True)
+    starts = np.cumsum([0, *map(len, places)])
+    parts = np.concatenate(values), np.concatenate(places), starts
+    W = sparse.csr_matrix(parts, (len(fits), d))
+    return W.toarray() if W.nnz > len(fits) * d / 4 else W

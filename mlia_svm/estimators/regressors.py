@@ -1,0 +1,170 @@
+"""Regression, with the tube's width given or chosen by nu."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from mlia_svm.core.checks import Array, finite_array, finite_number
+from mlia_svm.core.formulations import epsilon_svr, nu_svr, tube_width
+from mlia_svm.core.units import spread
+from mlia_svm.estimators.base import KernelMachine, Starts
+from mlia_svm.estimators.common import training_weights
+from mlia_svm.estimators.docstrings import documented
+from mlia_svm.estimators.training import Fit, Trainer
+
+
+class KernelRegressor(RegressorMixin, KernelMachine):
+    C: float
+
+    def predict(self, X: Any) -> Array:
+        """The model's value at each row."""
+        return self._single_score(X)
+
+    def _targets_and_weights(
+        self, y: Any, sample_weight: Any, n: int
+    ) -> tuple[Array, Array]:
+        return finite_array("y", y), training_weights(sample_weight, n)
+
+    def _largest_bound(self, y: Array, weights: Array) -> float:
+        return float(self._C * weights.max() / spread(y[weights > 0]))
+
+
+@documented
+class SVR(KernelRegressor):
+    """Regression that ignores errors up to epsilon. It stands in for `sklearn.svm.SVR`.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The cost of each unit of error beyond epsilon, against |w|^2 / 2. It has y's units: to
+        get the same model for 10 y, multiply both C and epsilon by 10. `inf` allows no such error.
+    epsilon : float, default=0.1
+        The half-width of the tube, in y's units. Rows strictly inside it are not support vectors.
+    $kernel
+    tol : float, default=1e-3
+        The bound on both the relative duality gap and the largest KKT violation. The violation
+        is a share of the spread of y, so `tol` means the same whatever y's units and offset.
+    $solver
+
+    Attributes
+    ----------
+    $single
+    $fitted
+
+    Examples
+    --------
+    The flattest line that comes within 0.5 of each point:
+
+    >>> from mlia_svm import SVR
+    >>> model = SVR(kernel="linear", C=10, epsilon=0.5).fit([[0], [1], [2]], [0, 2, 4])
+    >>> model.predict([[0], [2]]).round(2).tolist(), model.support_.tolist()
+    ([0.5, 3.5], [0, 2])
+    """
+
+    epsilon: float
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        solver: str = "auto",
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        warm_start: bool = False,
+    ) -> None:
+        self._set_parameters(locals())
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if finite_number("epsilon", self.epsilon) < 0:
+            raise ValueError(f"epsilon must be 0 or more, got {self.epsilon!r}")
+
+    def _train(
+        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
+    ) -> list[Fit]:
+        rows = np.flatnonzero(weights)
+        dual = epsilon_svr(y[rows], self._C, self.epsilon, weights[rows]).on(rows)
+        found = trainer.solve(dual, starts[0] if starts else None)
+        return [Fit.of(trainer.K, dual, found, self._C)]
+
+
+@documented
+class NuSVR(KernelRegressor):
+    """`SVR` that chooses its own epsilon. It stands in for `sklearn.svm.NuSVR`.
+
+    Parameters
+    ----------
+    nu : float, default=0.5
+        At most this share of the weight lies outside the tube. Unless the tube has no width, at
+        least this share is on support vectors.
+    C : float, default=1.0
+        The cost of each unit of error beyond the tube, against |w|^2 / 2. It has y's units,
+        and must be finite.
+    $kernel
+    tol : float, default=1e-3
+        The bound on both the relative duality gap and the largest KKT violation. The violation
+        is a share of the spread of y, so `tol` means the same whatever y's units and offset.
+    $solver
+
+    Attributes
+    ----------
+    epsilon_ : float
+        The half-width of the tube. `SVR` with this epsilon and the same C gives the same model.
+    $single
+    $fitted
+
+    Examples
+    --------
+    >>> from mlia_svm import NuSVR
+    >>> X, y = [[0], [0], [1], [1]], [0, 1, 2, 3]
+    >>> model = NuSVR(nu=0.5, C=100, kernel="linear").fit(X, y)
+    >>> model.predict([[0], [1]]).round(2).tolist(), round(model.epsilon_, 2)
+    ([0.5, 2.5], 0.5)
+    """
+
+    nu: float
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        C: float = 1.0,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: Any = "scale",
+        coef0: float = 0.0,
+        solver: str = "auto",
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        warm_start: bool = False,
+    ) -> None:
+        self._set_parameters(locals())
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if np.inf == self.C:
+            raise ValueError(
+                "C must be finite, since NuSVR's multipliers add up to C nu n; "
+                "for a tube that holds every row, use SVR(C=inf)"
+            )
+
+    def _train(
+        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
+    ) -> list[Fit]:
+        rows = np.flatnonzero(weights)
+        dual = nu_svr(y[rows], self._C, self.nu, weights[rows]).on(rows)
+        found = trainer.solve(dual, starts[0] if starts else None)
+        self.epsilon_ = tube_width(found)
+        return [Fit.of(trainer.K, dual, found, self._C)]
