@@ -15,15 +15,26 @@ from mlia_svm.fast.compiled.rows import to_csr, to_dense
 from mlia_svm.fast.kernel.frame import Frame
 from mlia_svm.fast.kernel.gram import is_named
 from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.linear.batch import Survey
+from mlia_svm.fast.linear.data import LinearData
+from mlia_svm.fast.linear.pegasos import Pegasos
+from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
+from mlia_svm.fast.linear.stopping import fit_pegasos
 from mlia_svm.fast.options import Options
 from mlia_svm.fast.solver import solve_dual
 
 __all__ = [
     "Frame",
     "KernelMatrix",
+    "LinearData",
+    "LinearOptions",
     "Options",
+    "Pegasos",
+    "Survey",
+    "fit_pegasos",
     "is_named",
     "solve_dual",
+    "solve_linear",
     "to_csr",
     "to_dense",
 ]

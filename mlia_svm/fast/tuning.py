@@ -66,6 +66,14 @@ def second_try_ns(spent_ns: float) -> float:
     return 5 * spent_ns + 1e9
 
 
+# nu-SVC on classes that overlap. Its optimal margin may be too thin for float64, or 0.
+VANISHING_MARGIN = 1e-8  # as a share of the terms of a score
+VANISHING_MARGIN_SMO_NS, VANISHING_MARGIN_EXACT_NS = (
+    1e8,
+    2e9,
+)  # the budgets from there on
+
+
 # Exact methods. An infinite cost means that there is no room.
 INTERRUPTIBLE_FROM_ENTRIES = 1e5  # LAPACK on a larger matrix runs in a thread
 
@@ -101,3 +109,96 @@ ROUNDS_PER_STAGE, STAGES = 8, 12  # after each stage, the proximal term is eased
 def quick_interior_point_ns(n: int) -> float:
     """An interior-point method this cheap is a better cure for huge columns than rounds."""
     return 3e8 + 1e5 * n
+
+
+# Linear machines. A pass is one visit to each row: a dot product, and perhaps an update of w.
+PASSES_PER_ROUND = 10  # of coordinate descent, which count as one iteration
+MOST_DESCENT_PASSES = 2000
+NEWTON_STEPS = (
+    350  # of one run; two runs and the rounds of descent make under 1,000 iterations
+)
+NEWTON_RETRIES = 4  # further steps to refine an answer whose certificate falls short
+WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
+MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
+BLAS_FROM_PRODUCTS = 1e5  # multiplications in an update of the Hessian
+FORCING = 0.1  # the share of the gradient that a rough Newton direction may leave
+CONJUGATE_GRADIENT_STEPS = 500  # for one direction
+DIAGONAL_SHARE = 0.01  # of the Hessian's diagonal, in the preconditioner
+# The width of the hinge's rounded corner, as a share of the problem's unit.
+FIRST_CORNER, CORNER_SHRINKS_TO, NARROWEST_CORNER = 0.3, 0.2, 1e-7
+PROXIMAL_ROUNDS = 60
+ROUND_ERROR = 0.1  # of a round's charge, within which its Newton steps may stop
+FEW_SWEEPS = (
+    30  # of the lasso's descent; a Hessian that costs no more is formed at once
+)
+LASSO_SWEEPS, LASSO_ROUNDS = (
+    200,
+    10,
+)  # in one Newton step, without a Hessian and with one
+# Pegasos.
+FIRST_STAGE, STAGE_GROWTH = (
+    4,
+    0.4,
+)  # passes; later stages add this share to those so far
+PEGASOS_CALL_NS = 1e8  # the bias is anchored anew at each call
+
+
+def pegasos_passes(pass_ns: float) -> int:
+    """Before coordinate descent goes on alone. Small data gets more."""
+    return max(100, int(1e8 / pass_ns))
+
+
+def pass_ns(n: int, stored: int, is_sparse: bool) -> float:
+    return 24 * n + (stored if is_sparse else stored / 3)
+
+
+def bias_rho(mean_square: float, softness: float) -> float:
+    """The weight of sum(c)^2 / 2 in coordinate descent. More slows each step, and less slows b.
+
+    `softness` is the change in b that moves sum(c) by 1, if all rows are free.
+    """
+    return 0.03 * (mean_square + softness)
+
+
+def outer_product_ns(entries_squared: float, is_sparse: bool) -> float:
+    """One row's part of a Hessian."""
+    return 20 + entries_squared / (2 if is_sparse else 30)
+
+
+def cholesky_ns(d: int) -> float:
+    return d**3 / 60 + 5 * d**2
+
+
+def is_direct(d: int, pass_ns: float) -> bool:
+    """Whether to factor the Hessian. Conjugate gradients need some tens of passes instead."""
+    return d <= MOST_DIRECT_COLUMNS and cholesky_ns(d) < 3e6 + 30 * pass_ns
+
+
+def descent_passes(d: int, pass_ns: float, hessian_ns: float, squared: bool) -> float:
+    """Coordinate descent has stalled when it has cost a good part of what Newton's method would."""
+    if not is_direct(d, pass_ns):
+        return 100 if squared else MOST_DESCENT_PASSES
+    step_ns = 3e4 + pass_ns + cholesky_ns(d)
+    if squared:
+        passes = (2 * hessian_ns + 8 * cholesky_ns(d)) / pass_ns / 2
+        return min(passes, 100) * (passes > 40)
+    return min((hessian_ns + 30 * step_ns) / pass_ns, MOST_DESCENT_PASSES)
+
+
+def most_entering(support: int) -> int:
+    """The weights that may leave 0 in one step under the penalty |w|_1."""
+    return max(100, support // 2)
+
+
+def lasso_ns(k: int, n: int, stored: int, is_sparse: bool) -> float:
+    """To form the Hessian of k columns of n rows, and factor it some times."""
+    if k > MOST_DIRECT_COLUMNS:
+        return math.inf
+    return n * outer_product_ns((stored / max(n, 1)) ** 2, is_sparse) + 5 * cholesky_ns(
+        k
+    )
+
+
+def sweeps_per_factor(k: int) -> int:
+    """Sweeps of descent on a Hessian of k columns, between two exact solutions."""
+    return 10 + k // 20

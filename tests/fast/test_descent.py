@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from mlia_svm.fast.compiled.rows import shuffle
 from mlia_svm.fast.linear.batch import Survey
-from mlia_svm.fast.linear.pegasos import Descent
+from mlia_svm.fast.linear.pegasos import Pegasos
 from mlia_svm.pegasos import sequential_pegasos
 
 
@@ -23,7 +23,7 @@ def test_the_compiled_loop_takes_the_reference_steps_however_it_is_cut(
     X, y, draws = data(seed, density)
     batch, descent = (
         Survey(0.1, False).prepare(X, np.ones(30)),
-        Descent.start(20, 0.1, False, 0),
+        Pegasos.start(20, 0.1, False, 0),
     )
     counts = np.zeros(30)
     for part in np.split(draws, [cut]):
@@ -42,10 +42,10 @@ def test_within_one_call_the_bias_is_a_constant_feature_on_centred_data(density)
     X[:, 0] += 50
     batch, descent = (
         Survey(0.1, True).prepare(X, np.ones(30)),
-        Descent.start(20, 0.1, True, 0),
+        Pegasos.start(20, 0.1, True, 0),
     )
     descent.step_through(batch, y, draws, np.zeros(30))
-    wider = np.c_[X - batch.centre, np.full(30, np.sqrt(batch.mean_square + 0.1))]
+    wider = np.c_[X - batch.data.frame.centre, np.full(30, np.sqrt(batch.mean_square + 0.1))]
     iterates = [step.new_w for step in sequential_pegasos(wider, y, 0.1, draws)]
     mean = np.average(iterates, 0, np.arange(1, 201) ** 3)
     assert_allclose(X @ descent.w + descent.b, wider @ iterates[-1], atol=1e-9)

@@ -1,4 +1,4 @@
-"""Rows made ready for a linear SVM, by a survey that can take its data in pieces."""
+"""Rows made ready for Pegasos, by a survey that can take its data in pieces."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,43 +6,30 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from mlia_svm.core import Linear
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast.compiled.rows import (
-    Rows,
-    as_rows,
-    best_layout,
-    minus,
-    squared_lengths,
-)
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.rows import best_layout
+from mlia_svm.fast.kernel.frame import Frame
+from mlia_svm.fast.linear.data import LinearData
 from mlia_svm.pegasos.data import check_reach, check_width
-
-WORK_PER_CALL = 1e8  # a tenth of a second or less, after which Python can see a Ctrl-C
 
 
 class Batch(NamedTuple):
-    X: Matrix  # with `centre` taken off
-    rows: Rows  # the same
-    centre: Array
-    squares: Array  # |x_i|^2
+    data: LinearData
     weights: Array
     visits: Array  # the rows of one pass: a heavy row comes several times
-    strengths: Array  # the weight of one visit to each row; their mean is 1
+    visit_weights: Array  # of one visit to each row; their mean is 1
     mean_square: float  # of all rows so far
     radius: float  # of all rows so far
 
     @property
-    def cost_of_a_step(self) -> float:
-        """In multiplications, or the like."""
-        entries = len(self.rows.values) / len(self.weights)
-        return 24 + (entries if sparse.issparse(self.X) else entries / 3)
-
-    @property
-    def cost_of_a_pass(self) -> float:
-        return len(self.visits) * self.cost_of_a_step
+    def step_ns(self) -> float:
+        return self.data.pass_ns / self.data.n
 
     @property
     def steps_per_call(self) -> int:
-        return int(max(WORK_PER_CALL, 10 * len(self.centre)) / self.cost_of_a_step) + 1
+        return int(max(tuning.PEGASOS_CALL_NS, 10 * self.data.d) / self.step_ns) + 1
 
 
 @dataclass
@@ -69,22 +56,17 @@ class Survey:
         weights = weights / self.unit
         self.n += len(weights)
         self.weight += weights.sum()
-        centre = self._centre(X) if self.centred else np.zeros(X.shape[1])
-        X = minus(X, centre)
-        rows = as_rows(X)
-        squares = squared_lengths(rows)
-        self.squares += squares.sum()
-        self.radius = max(self.radius, np.sqrt(squares.max()))
+        frame = Frame(Linear(), centre=self._centre(X) if self.centred else None)
+        data = LinearData(frame, frame(X), self.centred)
+        self.squares += data.squares.sum()
+        self.radius = max(self.radius, np.sqrt(data.squares.max()))
         copies = np.maximum(1, np.rint(weights * (self.n / self.weight))).astype(int)
         self.visits += copies.sum()
         return Batch(
-            X,
-            rows,
-            centre,
-            squares,
+            data,
             weights,
             visits=np.repeat(np.arange(len(weights), dtype=np.uint32), copies),
-            strengths=weights / copies * (self.visits / self.weight),
+            visit_weights=weights / copies * (self.visits / self.weight),
             mean_square=self.squares / self.n,
             radius=self.radius,
         )

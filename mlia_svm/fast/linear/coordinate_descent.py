@@ -1,92 +1,123 @@
-"""Raise the dual of a linear SVM one multiplier at a time, to tighten the lower bound on F."""
+"""Dual coordinate descent (Hsieh and others 2008; for regression, Ho and Lin 2012).
 
-from collections.abc import Callable
+With w = sum_i c_i x_i at hand, the best value of one multiplier costs one dot product.
+"""
+
+import math
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from mlia_svm.core.checks import Array
+from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
-from mlia_svm.fast.linear.batch import Batch
+from mlia_svm.fast.linear.data import Iterate, LinearData
+from mlia_svm.fast.linear.losses import Losses
 
 
-class Ascent:
-    """One step breaks the equality constraint. Its residual is penalised, and b follows it."""
+class DualCoordinateDescent:
+    """A step on one multiplier breaks sum(c) = 0, which a free bias needs.
 
-    def __init__(
-        self, batch: Batch, y: Array, C: Array, fit_bias: bool, random: Array
-    ) -> None:
-        self.batch, self.y, self.C, self.random = batch, y, C, random
-        self.fine = fit_bias * 0.03 * (batch.mean_square + 1 / C.sum())
-        self.alpha, self.w, self.b = np.zeros(len(y)), np.zeros(len(batch.centre)), 0.0
-        self._order = np.arange(len(y), dtype=np.uint32)
-        self._place = np.array([0, 0, 0, 0])
+    So it descends on the augmented Lagrangian: rho/2 sum(c)^2 is added to the objective, and
+    after each sweep b moves as the constraint's multiplier.
+    """
 
-    def restart_from(self, alpha: Array, b: float) -> None:
-        self.alpha, self.w, self.b = alpha.copy(), (alpha * self.y) @ self.batch.X, b
-        self._place[:] = 0
+    def __init__(self, data: LinearData, losses: Losses, random: Array) -> None:
+        self.data, self.losses, self.random = data, losses, random
+        softness = losses.unit / losses.usual_c.sum()
+        self.rho = data.free_bias * tuning.bias_rho(data.squares.mean(), softness)
+        self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
+        self._order = np.arange(data.n, dtype=np.uint32)
+        self._sweep = np.zeros(5)  # where `_steps` has got to
 
-    def run(self, tries: int, progress: Callable[[float], object]) -> None:
-        while tries > 0:
-            some = min(tries, self.batch.steps_per_call)
-            self.b = _tries(
-                self.batch.rows,
-                self.batch.squares,
-                self.y,
-                self.C,
-                self.fine,
-                self.alpha,
-                self.w,
-                self.b,
-                some,
-                self._order,
-                self._place,
-                self.random,
+    @property
+    def b(self) -> float:
+        return self._b + self.rho * self.c.sum() + self.losses.level
+
+    def restart_from(self, c: Array, b: float) -> None:
+        self.c = c.clip(self.losses.low, self.losses.high)
+        self.w, self._b = self.c @ self.data.X, b - self.losses.level
+        self._sweep[:] = 0
+
+    def run(
+        self,
+        steps: int,
+        aim: float = -math.inf,
+        progress: Callable[[float], object] = lambda passes: None,
+    ) -> bool:
+        """It stops early, and returns True, once a sweep of all rows finds no violation over aim."""
+        data, state = self.data, (self.c, self.w, self._order, self._sweep, self.random)
+        while steps > 0:
+            some = min(steps, int(tuning.CALL_NS / data.pass_ns * data.n) + 1)
+            self._b, settled = _steps(
+                data.rows, data.squares, self.losses, self.rho, self._b, some, aim, *state
             )
-            progress(some / len(self.y))
-            tries -= some
+            progress(some / data.n)
+            steps -= some
+            if settled:
+                return True
+        return False
+
+    def iterates(self, tol: float, passes: float) -> Iterator[Iterate]:
+        """One for each round of some passes. A violation under tol may leave the gap over it."""
+        aim = tol * self.losses.unit / 2
+        rounds = math.ceil(passes / tuning.PASSES_PER_ROUND)
+        for _ in range(rounds):
+            settled = self.run(int(passes / rounds * self.data.n), aim)
+            yield Iterate(self.w, self.b, self.c, settled)
+            aim /= 4 if settled else 1
 
 
 @compiled
-def _tries(
+def _steps(
     rows: Rows,
     squares: Array,
-    y: Array,
-    C: Array,
-    fine: float,
-    alpha: Array,
-    w: Array,
+    losses: Losses,
+    rho: float,
     b: float,
-    tries: int,
+    steps: int,
+    aim: float,
+    c: Array,
+    w: Array,
     order: Array,
-    place: Array,
+    sweep: Array,
     random: Array,
-) -> float:
-    """Each sweep visits the rows that moved in the last one, and now and then all rows."""
-    size, k, moved, since_all = place[0], place[1], place[2], place[3]
-    residual = 0.0
-    for i in range(len(y)):
-        residual += alpha[i] * y[i]
-    for _ in range(tries):
+) -> tuple[float, bool]:
+    """Shrinking: a sweep visits the rows that moved in the last one, and now and then all rows."""
+    size, k, moved = int(sweep[0]), int(sweep[1]), int(sweep[2])
+    since_all, worst, n, total = sweep[3], sweep[4], len(c), 0.0
+    for i in range(n):
+        total += c[i]
+    for _ in range(steps):
         if k == size:
-            b += fine * residual / 2
+            quiet = max(worst, rho * abs(total)) <= aim
+            if quiet and size == n:
+                sweep[:] = 0
+                return b, True
+            b += rho * total / 2
             since_all += size
             size = moved
-            if moved == 0 or since_all > 3 * len(y):
-                size, since_all = len(y), 0
+            if quiet or moved == 0 or since_all > 3 * n:
+                size, since_all = n, 0
             shuffle(order[:size], random)
-            k = moved = 0
+            k, moved, worst = 0, 0, 0.0
         look_ahead(rows, order, k)
         i = order[k]
-        slope = 1 - y[i] * (dot(rows, i, w) + b + fine * residual)
-        eta = squares[i] + fine
-        new = min(max(alpha[i] + slope / eta, 0.0), C[i]) if eta > 0 else C[i]
-        if new != alpha[i]:
-            add(rows, i, (new - alpha[i]) * y[i], w)
-            residual += (new - alpha[i]) * y[i]
-            alpha[i] = new
+        old, curvature = c[i], squares[i] + rho + losses.ridge[i]
+        score = dot(rows, i, w) + b + rho * total + losses.ridge[i] * old
+        up, down = losses.floor[i] - score, losses.ceiling[i] - score
+        inverse = 1 / max(curvature, 1e-300)  # a row of zeros goes straight to its bound
+        new = min(max(old + up * inverse, 0.0), losses.high[i])
+        new += max(min(old + down * inverse, 0.0), losses.low[i])
+        if new != old:
+            add(rows, i, new - old, w)
+            total += new - old
+            c[i] = new
+            is_positive = old > 0 or (old == 0 and new > 0)
+            worst = max(worst, abs(up if is_positive else down))
             order[k], order[moved] = order[moved], i
             moved += 1
         k += 1
-    place[0], place[1], place[2], place[3] = size, k, moved, since_all
-    return b
+    sweep[0], sweep[1], sweep[2], sweep[3], sweep[4] = size, k, moved, since_all, worst
+    return b, False

@@ -12,7 +12,7 @@ from mlia_svm.fast.linear.batch import Batch
 
 
 @dataclass
-class Descent:
+class Pegasos:
     """w is theta / (lam t). The average gives step t the weight t^3.
 
     That forgets the early steps, as an average over the second half does, and it need not know
@@ -29,7 +29,7 @@ class Descent:
     mean_b: float = 0
 
     @classmethod
-    def start(cls, d: int, lam: float, fit_bias: bool, seed: int) -> "Descent":
+    def start(cls, d: int, lam: float, fit_bias: bool, seed: int) -> "Pegasos":
         random = np.random.SeedSequence(seed).generate_state(1, np.uint64)
         return cls(lam, fit_bias, np.zeros(d), np.zeros(d), random)
 
@@ -44,7 +44,7 @@ class Descent:
     def run(
         self, batch: Batch, y: Array, passes: int, progress: Callable[[float], object]
     ) -> Array:
-        """Make shuffled passes. Return each row's violations, weighted by its strength."""
+        """Make shuffled passes. Return each row's margin errors, weighted as its visits are."""
         size, counts = len(batch.visits), np.zeros(len(y))
         longest = batch.steps_per_call
         while passes:
@@ -59,38 +59,39 @@ class Descent:
         return counts
 
     def step_through(self, batch: Batch, y: Array, draws: Array, counts: Array) -> None:
-        """One step for each draw. Each violation is added to `counts`.
+        """One step for each draw. Each margin error is added to `counts`.
 
         The bias is the weight of a constant feature, but it shrinks towards where it stood at the
         start of this call and not towards 0. So in the end it bears no penalty.
         """
+        shift = batch.data.bias_shift
         rho = self.fit_bias * (batch.mean_square + self.lam)  # that feature, squared
         # No useful bias lies beyond this, and one that did would come back very slowly.
         reach = 1 + batch.radius * np.linalg.norm(self.w)
-        anchor = float(np.clip(self.b + batch.centre @ self.w, -reach, reach))
-        before, lags = _cubes(self.t), np.zeros_like(self.theta)
-        pulls = y * batch.strengths
-        votes, lag, squares = _steps(
-            batch.rows,
-            pulls,
+        anchor = float(np.clip(self.b + shift(self.w), -reach, reach))
+        before, correction = _cubes(self.t), np.zeros_like(self.theta)
+        weighted_y = y * batch.visit_weights
+        theta_b, correction_b, squares = _steps(
+            batch.data.rows,
+            weighted_y,
             draws,
             self.lam,
             rho,
             anchor,
             self.t,
             self.theta,
-            lags,
+            correction,
             counts,
         )
         self.t += len(draws)
-        self.b = anchor + rho * votes / (self.lam * self.t) - batch.centre @ self.w
+        self.b = anchor + rho * theta_b / (self.lam * self.t) - shift(self.w)
 
         added = _cubes(self.t) - before
-        sum_w = (squares * self.theta - lags) / self.lam
-        sum_b = added * anchor + rho * (squares * votes - lag) / self.lam
+        sum_w = (squares * self.theta - correction) / self.lam
+        sum_b = added * anchor + rho * (squares * theta_b - correction_b) / self.lam
         kept, total = before / _cubes(self.t), float(_cubes(self.t))
         self.mean_w = kept * self.mean_w + sum_w / total
-        self.mean_b = kept * self.mean_b + (sum_b - batch.centre @ sum_w) / total
+        self.mean_b = kept * self.mean_b + (sum_b - shift(sum_w)) / total
 
 
 def _cubes(t: int) -> int:
@@ -106,35 +107,35 @@ def _shuffle_each(orders: Array, random: Array) -> None:
 @compiled
 def _steps(
     rows: Rows,
-    pulls: Array,
+    weighted_y: Array,
     draws: Array,
     lam: float,
     rho: float,
     anchor: float,
     t: int,
     theta: Array,
-    lags: Array,
+    correction: Array,
     counts: Array,
 ) -> tuple[float, float, float]:
     """The sum of t^3 w is the sum of t^2 theta / lam, which must not cost d for each step.
 
-    So treat every change of theta as if it had been there from the start, and note in `lags`
-    what that overstates. `votes` and `lag` are the same two things for the constant feature.
+    So treat every change of theta as if it had been there from the start, and note in `correction`
+    what that overstates. `theta_b` and `correction_b` are the same for the constant feature.
     """
-    votes = lag = squares = 0.0
+    theta_b = correction_b = squares = 0.0
     for k, i in enumerate(draws):
         look_ahead(rows, draws, k)
         soon = np.int64(draws[min(k + 8, len(draws) - 1)])
-        prefetch(pulls, soon)
+        prefetch(weighted_y, soon)
         prefetch(counts, soon)
-        pull, unit = pulls[i], lam * t
-        score = dot(rows, i, theta) + rho * votes + anchor * unit
-        if t == 0 or (score if pull > 0 else -score) < unit:
-            add(rows, i, pull, theta)
-            add(rows, i, squares * pull, lags)
-            votes += pull
-            lag += squares * pull
-            counts[i] += abs(pull)
+        step, unit = weighted_y[i], lam * t
+        score = dot(rows, i, theta) + rho * theta_b + anchor * unit
+        if t == 0 or (score if step > 0 else -score) < unit:
+            add(rows, i, step, theta)
+            add(rows, i, squares * step, correction)
+            theta_b += step
+            correction_b += squares * step
+            counts[i] += abs(step)
         t += 1
         squares += float(t) ** 2
-    return votes, lag, squares
+    return theta_b, correction_b, squares

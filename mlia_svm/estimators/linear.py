@@ -1,0 +1,345 @@
+"""LinearSVC and LinearSVR: machines that keep w, for many rows or many features."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import validate_data
+from tqdm import tqdm
+
+from mlia_svm.core.checks import Array, Matrix, finite_array, finite_number, positive_number, switch
+from mlia_svm.core.convergence import is_unscaled, warn_unconverged
+from mlia_svm.core.formulations import c_svc, epsilon_svr
+from mlia_svm.core.qp import DualProblem
+from mlia_svm.estimators.common import (
+    INPUT,
+    ConvergenceWarning,
+    all_or_nothing,
+    checked_weights,
+    seed_from,
+    weighted_classes,
+)
+from mlia_svm.estimators.linear_model import LinearClassifier, LinearEstimator, counted_rows
+from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
+
+SHARED_PARAMETERS = """\
+fit_intercept : bool, default=True
+        Whether the model has an intercept b. Without one it passes through the origin.
+    intercept_scaling : float or None, default=None
+        With None, b bears no penalty. A number s poses scikit-learn's problem, in which b / s is
+        penalised as the weight of one more feature, whose value is always s.
+    dual : "auto" or bool, default="auto"
+        It has no effect. The method is chosen by its cost, and each reaches the same optimum.
+    tol : float, default=1e-4
+        The most that the relative duality gap and the largest KKT violation may be. The second is
+        a share of the margin, or in regression of the targets' spread.
+    max_iter : int, default=1000
+        The most iterations for one model. Each is a Newton step, or up to ten passes of coordinate
+        descent. No fit needs over 1,000, so only a smaller number can stop one short.
+    warm_start : bool, default=False
+        Start from the last fit, if it had the same features and classes. The optimum is the same.
+    random_state : int, RandomState or None, default=0
+        The seed for the order in which coordinate descent visits the rows.
+    verbose : int or bool, default=0
+        Whether to show a progress bar."""
+
+SHARED_ATTRIBUTES = """\
+certificates_ : list of Certificate
+        For each model, its objective, a lower bound on the optimum, and the KKT violation.
+    certificate_ : Certificate
+        The worst of them.
+    converged_ : bool
+        Whether all of them meet `tol`. If not, `fit` gave a `ConvergenceWarning`.
+    n_iter_ : int
+        The most iterations that one model took.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if X was a DataFrame whose names are all strings."""
+
+
+def _documented(cls: Any) -> Any:
+    shared = {"parameters": SHARED_PARAMETERS, "attributes": SHARED_ATTRIBUTES}
+    cls.__doc__ = cls.__doc__ and cls.__doc__.format(**shared)  # None under python -OO
+    return cls
+
+
+class _LinearSVM(LinearEstimator):
+    _losses: tuple[str, str]  # the plain one, and its square
+    _multipliers: list[tuple[Array, Array]]  # of each model, and their rows
+
+    def _check_parameters(self) -> None:
+        _check_choice("loss", self.loss, self._losses)
+        positive_number("C", self.C)
+        positive_number("tol", self.tol)
+        switch(fit_intercept=self.fit_intercept, warm_start=self.warm_start)
+        if not isinstance(self.dual, bool | np.bool_):
+            _check_choice("dual", self.dual, ("auto", True, False))
+        if self.intercept_scaling is not None:
+            positive_number("intercept_scaling", self.intercept_scaling)
+        for name in "max_iter", "verbose":
+            if not isinstance(value := getattr(self, name), Integral | np.bool_) or value < 0:
+                raise ValueError(f"{name} must be an integer, 0 or more, got {value!r}")
+
+    def _train(
+        self, X: Matrix, problems: Iterable[DualProblem], count: int, penalty: str, warm: bool
+    ) -> None:
+        """One model for each of the `count` problems."""
+        self._check_size(count)
+        data = LinearData.of(X, bool(self.fit_intercept), self.intercept_scaling)
+        seed, d = seed_from(self.random_state), X.shape[1]
+        options = LinearOptions(float(self.tol), penalty, int(self.max_iter), seed)
+        starts = self._starts(data, count, d) if warm else [None] * count
+        coef, intercept = np.empty((count, d)), np.empty(count)
+        certificates, multipliers, self.n_iter_ = [], [], 0
+        bar = tqdm(desc=type(self).__name__, unit=" iterations") if self.verbose else None
+        with bar if bar is not None else nullcontext():
+            for k, (problem, start) in enumerate(zip(problems, starts, strict=True)):
+                data.check_range(problem)
+                problem = data.posed(problem, squared=self.loss == self._losses[1])
+                found = solve_linear(data, problem, options, start, None if bar is None else bar.update)
+                coef[k], intercept[k] = data.model(found, d)
+                certificates.append(found.certificate)
+                multipliers += [problem.coefficients(found.c)] if self.warm_start else []
+                self.n_iter_ = max(self.n_iter_, found.n_iter)
+        self.coef_, self.intercept_ = coef, intercept if self.fit_intercept else 0.0
+        self.certificates_, self._multipliers = certificates, multipliers
+        self.certificate_ = max(certificates, key=lambda proof: proof.smallest_tol)
+        self.converged_ = bool(self.certificate_.meets(self.tol))
+        if not self.converged_:
+            self._warn(X)
+
+    def _starts(self, data: LinearData, count: int, d: int) -> list[Any]:
+        if not hasattr(self, "coef_") or np.shape(self.coef_)[-1] != d:
+            return [None] * count
+        coef, starts = to_dense(self.coef_).reshape(count, d), []
+        for k, intercept in enumerate(np.broadcast_to(self.intercept_, count)):
+            c = np.zeros(data.n)
+            if self._multipliers:
+                rows, amounts = self._multipliers[k]
+                c[rows[rows < data.n]] = amounts[rows < data.n]
+            starts.append(data.start(coef[k], intercept, c))
+        return starts
+
+    def _warn(self, X: Matrix) -> None:
+        stopped = self.n_iter_ == self.max_iter
+        warn_unconverged(
+            type(self).__name__,
+            self.tol,
+            self.certificate_,
+            not stopped and is_unscaled(X),
+            ["a larger max_iter"] if stopped else ["a smaller C", "a larger tol"],
+            f" after {self.n_iter_:,} iterations",
+            ConvergenceWarning,
+        )
+
+
+@_documented
+class LinearSVC(LinearClassifier, _LinearSVM):
+    """A linear support vector classifier, for many rows or many features.
+
+    It minimises penalty(w) + C sum_i s_i loss(1 - y_i (w . x_i + b)), where s holds the sample
+    weights. With more than two classes, each is trained against the rest. The features need no
+    scaling for it to reach the optimum, though scaling them changes which model is optimal.
+
+    Parameters
+    ----------
+    penalty : "l2" or "l1", default="l2"
+        |w|^2 / 2, or the sum of |w_j|. The second sets some weights to exactly 0, and needs
+        the squared hinge.
+    loss : "squared_hinge" or "hinge", default="squared_hinge"
+        The hinge is max(0, 1 - margin), as in `SVC`. Its square is quicker to minimise.
+    C : float, default=1.0
+        The weight of the loss. A smaller C gives smaller weights and a wider margin.
+    multi_class : "ovr", default="ovr"
+        One class against the rest. scikit-learn's "crammer_singer" is refused.
+    class_weight : dict, "balanced" or None, default=None
+        A factor on C for each class. "balanced" gives every class the same total weight. With more
+        than two classes, a factor counts only in its own class's model, as in scikit-learn.
+    {parameters}
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (1, n_features), or (n_classes, n_features) with over two classes
+        The weights w of each model.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        The intercept b of each model. It is the number 0.0 if `fit_intercept` is false.
+    classes_ : ndarray of shape (n_classes,)
+        The labels that have any weight, in order.
+    {attributes}
+
+    Examples
+    --------
+    >>> from mlia_svm import LinearSVC
+    >>> model = LinearSVC().fit([[10], [12]], ["small", "large"])
+    >>> model.coef_.round(3), model.intercept_.round(3), model.converged_
+    (array([[-0.8]]), array([8.8]), True)
+    >>> model.predict([[10.5], [11.5]]).tolist()
+    ['small', 'large']
+    """
+
+    _losses = "hinge", "squared_hinge"
+
+    def __init__(
+        self,
+        penalty: str = "l2",
+        loss: str = "squared_hinge",
+        *,
+        dual: str | bool = "auto",
+        tol: float = 1e-4,
+        C: float = 1.0,
+        multi_class: str = "ovr",
+        fit_intercept: bool = True,
+        intercept_scaling: float | None = None,
+        class_weight: Any = None,
+        verbose: int = 0,
+        random_state: Any = 0,
+        max_iter: int = 1000,
+        warm_start: bool = False,
+    ) -> None:
+        self.penalty = penalty
+        self.loss = loss
+        self.dual = dual
+        self.tol = tol
+        self.C = C
+        self.multi_class = multi_class
+        self.fit_intercept = fit_intercept
+        self.intercept_scaling = intercept_scaling
+        self.class_weight = class_weight
+        self.verbose = verbose
+        self.random_state = random_state
+        self.max_iter = max_iter
+        self.warm_start = warm_start
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""
+        self._check_parameters()
+        with all_or_nothing(self):
+            X, y = validate_data(self, X, y, **INPUT)
+            classes, factors, weights = weighted_classes(y, sample_weight, self.class_weight)
+            warm = self.warm_start and np.array_equal(classes, getattr(self, "classes_", []))
+            self.classes_ = classes
+            X, y, weights = counted_rows(X, y, weights)
+            problems = self._problems(np.searchsorted(classes, y), factors, weights)
+            self._train(X, problems, len(self._positives), self.penalty, warm)
+        return self
+
+    def _problems(self, codes: Array, factors: Array, weights: Array) -> Iterator[DualProblem]:
+        """`weights` include each class's factor."""
+        plain = weights / factors[codes]
+        if isinstance(self.class_weight, str):  # here "balanced" counts weight, and not rows
+            totals = np.bincount(codes, plain)
+            weights = plain * (totals.mean() / totals)[codes]
+        if len(factors) == 2:
+            yield c_svc(2.0 * codes - 1, self.C, weights)
+            return
+        for k in range(len(factors)):
+            own = codes == k
+            yield c_svc(2.0 * own - 1, self.C, np.where(own, weights, plain))
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        _check_choice("penalty", self.penalty, ("l2", "l1"))
+        if self.multi_class == "crammer_singer":
+            raise ValueError(
+                'multi_class="crammer_singer" is not supported; leave it at "ovr", which trains '
+                'each class against the rest, or use SVC(kernel="linear") for pairs of classes'
+            )
+        _check_choice("multi_class", self.multi_class, ("ovr",))
+        if (self.penalty, self.loss) == ("l1", "hinge"):
+            raise ValueError(
+                "Unsupported set of arguments: penalty='l1' needs the squared hinge, so "
+                f"loss='hinge' is refused (with dual={self.dual} or any other)"
+            )
+
+
+@_documented
+class LinearSVR(RegressorMixin, _LinearSVM):
+    """Linear support vector regression, for many rows or many features.
+
+    It minimises |w|^2 / 2 + C sum_i s_i loss(y_i - w . x_i - b), where s holds the sample weights.
+    It reaches the optimum whatever the units and offsets of the features and the targets.
+
+    Parameters
+    ----------
+    epsilon : float, default=0.0
+        An error up to this size costs nothing. It is in the targets' units.
+    loss : "epsilon_insensitive" or "squared_epsilon_insensitive", default="epsilon_insensitive"
+        max(0, |error| - epsilon), as in `SVR`, or its square. Outliers sway the square more.
+    C : float, default=1.0
+        The weight of the loss. A smaller C gives smaller weights.
+    {parameters}
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features,)
+        The weights w.
+    intercept_ : ndarray of shape (1,)
+        The intercept b. It is the number 0.0 if `fit_intercept` is false.
+    {attributes}
+
+    Examples
+    --------
+    >>> from mlia_svm import LinearSVR
+    >>> years, prices = [[2020], [2021], [2022], [2023], [2024]], [100, 102, 150, 106, 108]
+    >>> model = LinearSVR(C=10).fit(years, prices)
+    >>> model.predict([[2025]]).round(2), model.converged_
+    (array([110.]), True)
+    """
+
+    _losses = "epsilon_insensitive", "squared_epsilon_insensitive"
+
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.0,
+        tol: float = 1e-4,
+        C: float = 1.0,
+        loss: str = "epsilon_insensitive",
+        fit_intercept: bool = True,
+        intercept_scaling: float | None = None,
+        dual: str | bool = "auto",
+        verbose: int = 0,
+        random_state: Any = 0,
+        max_iter: int = 1000,
+        warm_start: bool = False,
+    ) -> None:
+        self.epsilon = epsilon
+        self.tol = tol
+        self.C = C
+        self.loss = loss
+        self.fit_intercept = fit_intercept
+        self.intercept_scaling = intercept_scaling
+        self.dual = dual
+        self.verbose = verbose
+        self.random_state = random_state
+        self.max_iter = max_iter
+        self.warm_start = warm_start
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""
+        self._check_parameters()
+        if finite_number("epsilon", self.epsilon) < 0:
+            raise ValueError(f"epsilon must not be negative, got {self.epsilon!r}")
+        with all_or_nothing(self):
+            X, y = validate_data(self, X, y, y_numeric=True, **INPUT)
+            if not (weights := checked_weights(sample_weight, len(y))).any():
+                raise ValueError("every sample weight is zero")
+            X, z, weights = counted_rows(X, finite_array("y", y), weights)
+            problem = epsilon_svr(z, self.C, self.epsilon, weights)
+            self._train(X, [problem], 1, "l2", self.warm_start)
+            self.coef_ = self.coef_[0]
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """X @ coef_ + intercept_"""
+        return self._scores(X)
+
+
+def _check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        listed = " or ".join(map(repr, choices))
+        raise ValueError(f"{name} must be {listed}, got {value!r}")

@@ -1,0 +1,170 @@
+"""The rows of a linear problem, made ready once for all classes, and answers judged on them."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlia_svm.core import Linear
+from mlia_svm.core.certificate import Scores, certificate_of, certified
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.rounding import offset_rounding, sum_rounding
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.rows import Rows, as_rows, squared_lengths
+from mlia_svm.fast.finish.huge_columns.split import huge_columns
+from mlia_svm.fast.kernel.frame import Frame
+from mlia_svm.fast.linear.hessian import Design, with_constant
+
+LARGEST = 1e140  # of a feature or a target, times the root of C. Beyond it, squares overflow.
+
+
+class Iterate(NamedTuple):
+    """A model in the frame, with one multiplier for each row."""
+
+    w: Array
+    b: float
+    c: Array
+    is_settled: bool = False  # whether its method thinks it worth a certificate
+
+
+class LinearData:
+    """X is in the frame. A penalised intercept is the weight of a last column of `constant`."""
+
+    def __init__(
+        self, frame: Frame, X: Matrix, free_bias: bool, constant: float = 0.0
+    ) -> None:
+        self.frame, self.free_bias, self.constant = frame, free_bias, constant
+        self.X = with_constant(X, constant) if constant else X
+        self.rows = as_rows(self.X)
+        self.squares = squared_lengths(self.rows)
+        self.n, self.d = self.X.shape
+        self.pass_ns = tuning.pass_ns(self.n, self.X.size, sparse.issparse(X))
+
+    @classmethod
+    def of(
+        cls, X: Matrix, fit_intercept: bool, intercept_scaling: float | None = None
+    ) -> "LinearData":
+        """With no `intercept_scaling` the intercept is free, and so the origin may move."""
+        free_bias = fit_intercept and intercept_scaling is None
+        frame, X = Frame.fitted(Linear(), X, 1.0, balanced=free_bias)
+        return cls(frame, X, free_bias, fit_intercept * (intercept_scaling or 0.0))
+
+    @cached_property
+    def huge(self) -> Array:
+        return huge_columns(self.X)
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(self.X, self.free_bias, self.huge)
+
+    def posed(self, problem: DualProblem, squared: bool = False) -> DualProblem:
+        """`c_svc` or `epsilon_svr` on all rows, with this kind of bias and this loss."""
+        problem = replace(problem, totals=np.zeros(int(self.free_bias)))
+        if not squared:
+            return problem
+        low, high = (np.where(problem.y == y, y * np.inf, 0) for y in (-1, 1))
+        return replace(problem, low=low, high=high, ridge=0.5 / problem.C)
+
+    def bias_shift(self, w: Array) -> float:
+        """A model's b in the frame, less its b for the rows as given."""
+        return self.frame.bias_shift(self.X, w, w) if self.frame.is_moved else 0.0
+
+    def model(self, found: DualSolution, d: int) -> tuple[Array, float]:
+        """The weights of the user's d features, and the intercept."""
+        assert found.w is not None
+        if self.constant:
+            return widened(self.frame, found.w[:-1], d), self.constant * found.w[-1]
+        b = found.intercept - self.bias_shift(found.w)
+        return widened(self.frame, found.w, d), b
+
+    def start(self, coef: Array, intercept: float, c: Array | None = None) -> Iterate:
+        """The reverse of `model`. c has an entry for each row."""
+        columns = self.frame.arguments[1]
+        w = coef.copy() if columns is None else np.append(coef[columns], 0.0)
+        w = np.append(w, intercept / self.constant) if self.constant else w
+        b = self.free_bias * (intercept + self.bias_shift(w))
+        return Iterate(w, b, np.zeros(self.n) if c is None else c)
+
+    def certified(
+        self, problem: DualProblem, at: Iterate, tol: float, penalty: str = "l2"
+    ) -> DualSolution:
+        """Judge an answer by the scores that prediction will compute."""
+        w, c = at.w.copy(), at.c[problem.points].clip(problem.low, problem.high)
+        c = _balanced(problem, c) if self.free_bias else c
+        (values, sizes), (v, v_sizes) = np.zeros((2, self.n)), np.zeros((2, self.d))
+        net = np.bincount(problem.points, c)
+        _products(self.rows, w, net, values, sizes, v, v_sizes)
+        rounding = sum_rounding(sizes, self.X.size // self.n + 1)
+        if self.frame.is_moved:
+            rounding += offset_rounding(self.frame.centre, w)
+        values, rounding = values[problem.points], rounding[problem.points]
+        # For a huge feature, v = sum_i c_i x_i is nothing but rounding error.
+        ideal = w if penalty == "l2" else np.where(w, np.sign(w), v.clip(-1, 1))
+        v = np.where(np.abs(v - ideal) <= sum_rounding(4 * v_sizes, self.n), ideal, v)
+        b = np.full(len(problem.totals), float(at.b))
+        if penalty == "l2":
+            scores = Scores.of_weights(values, w, v, rounding)
+            return certified(problem, c, b, scores, tol, w)
+        # The conjugate of |w|_1 is 0 where |v|_inf <= 1, and infinite elsewhere.
+        excess, norm = max(1.0, np.abs(v).max()), float(np.abs(w).sum())
+        mismatch = float((np.abs(w) - w * v / excess).sum())
+        c, scores = c / excess, Scores(values, rounding, norm, 0.0, mismatch)
+        return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
+
+    def check_range(self, problem: DualProblem) -> None:
+        if not 1 / LARGEST < (most := float(problem.C.max())) < LARGEST:
+            raise ValueError(
+                f"C times the largest weight is {most:g}, which overflows; "
+                f"it must lie between {1 / LARGEST:g} and {LARGEST:g}"
+            )
+        sizes = math.sqrt(self.squares.max()), float(np.abs(problem.t).max())
+        for name, size in zip(("features", "targets"), sizes, strict=True):
+            if not size * math.sqrt(max(most, 1)) < LARGEST:
+                raise ValueError(
+                    f"the {name} are so large that their squares overflow; scale the {name}"
+                )
+
+
+def widened(frame: Frame, w: Array, d: int) -> Array:
+    """With a weight of 0 for each empty column that the frame has dropped."""
+    if frame.arguments[1] is None:
+        return w
+    return np.asarray(frame.widened(sparse.csr_matrix(w[None]), d).toarray()[0])
+
+
+def _balanced(problem: DualProblem, c: Array) -> Array:
+    """The free variables share what the sum is off by, so that none of them reaches a bound."""
+    room, excess = np.minimum(c - problem.low, problem.high - c), c.sum()
+    if abs(excess) <= 1e-13 * np.abs(c).sum():
+        return c
+    if abs(excess) < room.sum():
+        return np.asarray(c - room * (excess / room.sum()))
+    return problem.feasible(c)
+
+
+@compiled
+def _products(
+    rows: Rows,
+    w: Array,
+    c: Array,
+    scores: Array,
+    score_sizes: Array,
+    v: Array,
+    v_sizes: Array,
+) -> None:
+    """X @ w and c @ X, and the same sums of absolute values, in one pass."""
+    for i in range(len(c)):
+        start, score, size, c_i = rows.starts[i], 0.0, 0.0, c[i]
+        for k in range(start, rows.starts[i + 1]):
+            j = np.uint64(rows.columns[k]) if len(rows.columns) else k - start
+            x = rows.values[k]
+            score += x * w[j]
+            size += abs(x * w[j])
+            v[j] += c_i * x
+            v_sizes[j] += abs(c_i * x)
+        scores[i], score_sizes[i] = score, size

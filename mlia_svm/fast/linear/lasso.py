@@ -1,0 +1,167 @@
+"""Minimise gradient . step + step' H step / 2 + |w + step|_1, over the step.
+
+Coordinate descent soon finds most of the signs, but crawls where columns are correlated. Given the
+signs, the rest is one linear system (the feature-sign search of Lee and others 2007).
+"""
+
+import math
+
+import numpy as np
+
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.rows import Rows, add, as_rows, dot, shuffle, squared_lengths
+from mlia_svm.fast.linear.hessian import cholesky
+
+
+def violations(w: Array, gradient: Array, penalised: Array) -> Array:
+    """How far each entry of the gradient is from what the penalty can cancel."""
+    at_zero = np.maximum(np.abs(gradient) - penalised, 0)
+    return np.where(w, np.abs(gradient + penalised * np.sign(w)), at_zero)
+
+
+class Lasso:
+    """The step is kept apart from w, since it may be smaller than w's last digit."""
+
+    def __init__(self, w: Array, gradient: Array, penalised: Array) -> None:
+        self.w, self.gradient, self.penalised = w, gradient, penalised
+        self.step = np.zeros(len(w))
+        self._order, self._random = np.arange(len(w), dtype=np.uint32), np.ones(1, np.uint64)
+
+    def first_order_change(self, step: Array) -> float:
+        signs, new = np.sign(self.w), self.w + step
+        turned = np.abs(new) - signs * new
+        return float((self.gradient + self.penalised * signs) @ step + self.penalised @ turned)
+
+    def descend(self, A: Matrix, aim: float, sweep_ns: float) -> int:
+        """Roughly, for H = A A'. It returns the number of sweeps."""
+        rows = as_rows(A)
+        diagonal, product = squared_lengths(rows), np.zeros(A.shape[1])
+        most = int(min(tuning.LASSO_SWEEPS, 1 + 3 * tuning.CALL_NS / sweep_ns))
+        return self._sweeps(rows, True, diagonal, product, aim, most)
+
+    def solve(self, upper: Array, aim: float) -> None:
+        """Given the upper triangle of H."""
+        H = np.ascontiguousarray(upper)
+        _mirror(H)
+        rows, diagonal, product = as_rows(H), H.diagonal().copy(), np.zeros(len(H))
+        most = tuning.sweeps_per_factor(len(H))
+        for _ in range(tuning.LASSO_ROUNDS):
+            if self._sweeps(rows, False, diagonal, product, aim, most) == 1 and _:
+                break
+            self._solve_with_signs(H, product)
+            product = H @ self.step
+
+    def _sweeps(
+        self, rows: Rows, factored: bool, diagonal: Array, product: Array, aim: float, most: int
+    ) -> int:
+        problem = self.w, self.gradient, self.penalised, diagonal
+        state = self.step, product, self._order, self._random
+        return int(_sweeps(rows, factored, *problem, aim, most, *state))
+
+    def _solve_with_signs(self, H: Array, product: Array) -> None:
+        new = self.w + self.step
+        free = np.flatnonzero(((new != 0) | (self.penalised == 0)) & (H.diagonal() > 0))
+        if len(free):
+            signs = self.penalised * np.sign(new)
+            downhill = -(self.gradient + signs + product)[free]
+            R = cholesky(H[free][:, free], 1e-14 * H.diagonal()[free]).T
+            _feature_sign(R, free, downhill, np.empty(len(free)), self.w, signs, self.step)
+
+
+@compiled
+def _mirror(H: Array) -> None:
+    for i in range(len(H)):
+        for j in range(i):
+            H[i, j] = H[j, i]
+
+
+@compiled
+def _sweeps(
+    rows: Rows,
+    factored: bool,
+    w: Array,
+    gradient: Array,
+    penalised: Array,
+    diagonal: Array,
+    aim: float,
+    most: int,
+    step: Array,
+    product: Array,
+    order: Array,
+    random: Array,
+) -> int:
+    """`rows` is H and `product` is H @ step, or if `factored`, they are A and step @ A."""
+    for sweep in range(most):
+        worst = 0.0
+        shuffle(order, random)
+        for j in order:
+            slope = gradient[j] + (dot(rows, j, product) if factored else product[j])
+            now, new = w[j] + step[j], -w[j]
+            if slope + penalised[j] < diagonal[j] * now:
+                new = step[j] - (slope + penalised[j]) / diagonal[j]
+            elif slope - penalised[j] > diagonal[j] * now:
+                new = step[j] - (slope - penalised[j]) / diagonal[j]
+            if new != step[j] and (diagonal[j] > 0 or penalised[j]):
+                add(rows, j, new - step[j], product)
+                worst = max(worst, abs(new - step[j]) * diagonal[j])
+                step[j] = new
+        if worst <= aim:
+            return sweep + 1
+    return most
+
+
+@compiled
+def _feature_sign(
+    R: Array, free: Array, downhill: Array, move: Array, w: Array, signs: Array, step: Array
+) -> None:
+    """Go towards the least with these signs. A weight that reaches 0 stays there, and leaves R."""
+    for k in range(len(free), 0, -1):
+        _solve(R, k, downhill, move)
+        length, leaving = 1.0, -1
+        for i in range(k):
+            now = w[free[i]] + step[free[i]]
+            if signs[free[i]] * (now + length * move[i]) < 0:
+                length, leaving = max(-now / move[i], 0.0), i
+        for i in range(k):
+            step[free[i]] += length * move[i]
+            downhill[i] *= 1 - length
+        if leaving < 0:
+            return
+        step[free[leaving]] = -w[free[leaving]]
+        for i in range(leaving, k - 1):
+            free[i], downhill[i] = free[i + 1], downhill[i + 1]
+        _delete_column(R, k, leaving)
+
+
+@compiled
+def _solve(R: Array, k: int, right: Array, x: Array) -> None:
+    """R'R x = right, in the first k rows and columns."""
+    for i in range(k):
+        x[i] = right[i]
+    for i in range(k):
+        x[i] /= R[i, i]
+        known, line, rest = x[i], R[i, i + 1 : k], x[i + 1 : k]
+        for j in range(len(line)):
+            rest[j] -= known * line[j]
+    for i in range(k - 1, -1, -1):
+        total, line, rest = x[i], R[i, i + 1 : k], x[i + 1 : k]
+        for j in range(len(line)):
+            total -= line[j] * rest[j]
+        x[i] = total / R[i, i]
+
+
+@compiled
+def _delete_column(R: Array, k: int, column: int) -> None:
+    """Givens rotations make R triangular again."""
+    for i in range(k):
+        line = R[i, max(column, i - 1) : k]
+        for j in range(len(line) - 1):
+            line[j] = line[j + 1]
+    for i in range(column, k - 1):
+        upper, lower = R[i, i : k - 1], R[i + 1, i : k - 1]
+        radius = math.hypot(upper[0], lower[0])
+        cos, sin = upper[0] / radius, lower[0] / radius
+        for j in range(len(upper)):
+            upper[j], lower[j] = cos * upper[j] + sin * lower[j], cos * lower[j] - sin * upper[j]

@@ -1,0 +1,161 @@
+"""The one way into the linear solvers. The cheapest method goes first, and the surest last."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlia_svm.core import Linear
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.rows import to_csr, to_dense
+from mlia_svm.fast.compiled.threads import interruptible
+from mlia_svm.fast.finish.axes import origin_and_axes
+from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
+from mlia_svm.fast.linear.data import Iterate, LinearData, widened
+from mlia_svm.fast.linear.hessian import Design
+from mlia_svm.fast.linear.l1 import L1Newton
+from mlia_svm.fast.linear.losses import Losses
+from mlia_svm.fast.linear.newton import Newton
+from mlia_svm.fast.options import Options
+from mlia_svm.fast.solver import solve_dual
+
+
+class LinearOptions(NamedTuple):
+    tol: float
+    penalty: str = "l2"  # "l1" needs a squared loss
+    max_iter: int | None = None  # the methods' own limits add up to under 1,000
+    seed: int = 0
+    by_descent: bool = True  # False if the caller has already tried coordinate descent
+
+
+def solve_linear(
+    data: LinearData,
+    problem: DualProblem,
+    options: LinearOptions,
+    start: Iterate | None = None,
+    on_step: Callable[[], object] | None = None,
+) -> DualSolution:
+    """The best answer found, whether or not it meets tol. `problem` is from `data.posed`.
+
+    Its w and b are in the frame; `data.model` gives the user's. An iteration is a round of
+    coordinate descent, a Newton step, or a call of the dual solver.
+    """
+    tol, losses = options.tol, Losses.of(problem, data.n)
+    answers, n_iter = [], 0
+
+    def judged(at: Iterate) -> DualSolution:
+        return data.certified(problem, at, tol, options.penalty)
+
+    with np.errstate(all="ignore"):  # a step that overflows gives an answer that loses
+        last = zero = Iterate(np.zeros(data.d), losses.level, np.zeros(data.n))
+        iterates = _iterates(data, problem, losses, options, start)
+        for last in islice(iterates, options.max_iter):
+            n_iter += 1
+            if on_step:
+                on_step()
+            if last.is_settled:
+                if (found := judged(last)).meets(tol):
+                    return found._replace(n_iter=n_iter)
+                answers = [_best_of([*answers, found], tol)]
+                if answers[0].certificate.is_final(tol):
+                    break
+        return _best_of([judged(zero), judged(last), *answers], tol)._replace(n_iter=n_iter)
+
+
+def _best_of(answers: list[DualSolution], tol: float) -> DualSolution:
+    """Of those whose objective is about the least, the one with the best certificate."""
+    least = np.nanmin([each.certificate.primal for each in answers])
+    near = (each for each in answers if not each.certificate.primal > least * (1 + tol))
+    return reduce(DualSolution.or_better, near)
+
+
+def _iterates(
+    data: LinearData,
+    problem: DualProblem,
+    losses: Losses,
+    options: LinearOptions,
+    start: Iterate | None,
+) -> Iterator[Iterate]:
+    tol, squared, steps = options.tol, losses.is_squared, tuning.NEWTON_STEPS
+    if options.penalty == "l1":
+        for proximal in False, True:
+            yield from L1Newton(data.design, losses, start).iterates(tol, proximal, steps)
+        return
+    if options.by_descent and (passes := descent_passes(data, squared)):
+        random = np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
+        descent = DualCoordinateDescent(data, losses, random)
+        if start and start.c.any():
+            descent.restart_from(start.c, start.b)
+        yield from descent.iterates(tol, passes)
+        start = Iterate(descent.w, descent.b, descent.c)
+    yield from Newton(data.design, losses, start).iterates(tol, not squared, steps)
+    if not squared:
+        yield _by_dual_solver(data, problem, tol)
+    yield from _on_principal_axes(data, losses, tol)
+
+
+def descent_passes(data: LinearData, squared: bool) -> float:
+    """As many as Newton's method would cost, and none where descent is hopeless or needless."""
+    if data.huge.any():
+        return 0
+    entries = np.diff(data.rows.starts).astype(float)
+    row_ns = tuning.outer_product_ns(entries @ entries / data.n, sparse.issparse(data.X))
+    return tuning.descent_passes(data.d, data.pass_ns, data.n * row_ns, squared)
+
+
+def _on_principal_axes(data: LinearData, losses: Losses, tol: float) -> Iterator[Iterate]:
+    """Columns that nearly repeat each other leave the Hessian no digits. Turning them changes no |w|."""
+    is_small = tuning.interior_point_ns(data.n, data.d, data.X.size, 200) < math.inf
+    turned = np.ones(data.d, bool) if is_small else data.huge
+    X, origin, axes = data.X, np.zeros(0), np.zeros((0, 0))
+    if turned.any():
+        block = to_dense(X[:, turned])
+        origin, axes = interruptible(origin_and_axes, block, data.free_bias)
+        X = _stacked([(block - origin) @ axes, X[:, ~turned]], axis=1)
+    k = axes.shape[1]
+    design = Design(X, data.free_bias, np.arange(X.shape[1]) < k)
+    for at in Newton(design, losses, None).iterates(tol, True, tuning.NEWTON_STEPS):
+        w = np.empty(data.d)
+        w[turned], w[~turned] = axes @ at.w[:k], at.w[k:]
+        yield at._replace(w=w, b=at.b - origin @ w[turned])
+
+
+def _by_dual_solver(data: LinearData, problem: DualProblem, tol: float) -> Iterate:
+    X = data.X
+    if not data.free_bias:
+        X, problem = _stacked([X, -X], axis=0), _mirrored(problem, data.n)
+    K = KernelMatrix(Linear(), X)
+    found = solve_dual(K, problem, Options(min(tol / 2, 0.1)))
+    assert found.w is not None
+    b = data.free_bias * K.intercept(problem, found.c, found.intercept, found.w)
+    c = np.bincount(problem.points, found.c)
+    c = c if data.free_bias else c[: data.n] - c[data.n :]
+    return Iterate(widened(K.frame, found.w, data.d), b, c, is_settled=True)
+
+
+def _mirrored(problem: DualProblem, n: int) -> DualProblem:
+    """The dual solver needs a bias. Beside each row's mirror image, the best one is 0."""
+    return replace(
+        problem,
+        points=np.r_[problem.points, problem.points + n],
+        t=np.r_[problem.t, -problem.t],
+        low=np.r_[problem.low, -problem.high] / 2,
+        high=np.r_[problem.high, -problem.low] / 2,
+        group=np.tile(problem.group, 2),
+        totals=np.zeros(1),
+    )
+
+
+def _stacked(parts: list[Matrix], axis: int) -> Matrix:
+    if all(not sparse.issparse(part) or not part.shape[1] for part in parts):
+        return np.concatenate([to_dense(part) for part in parts], axis)
+    stack = sparse.hstack if axis else sparse.vstack
+    return to_csr(stack([sparse.csr_array(part) for part in parts]))
