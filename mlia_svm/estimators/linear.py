@@ -10,7 +10,14 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import validate_data
 from tqdm import tqdm
 
-from mlia_svm.core.checks import Array, Matrix, finite_array, finite_number, positive_number, switch
+from mlia_svm.core.checks import (
+    Array,
+    Matrix,
+    finite_array,
+    finite_number,
+    positive_number,
+    switch,
+)
 from mlia_svm.core.convergence import is_unscaled, warn_unconverged
 from mlia_svm.core.formulations import c_svc, epsilon_svr
 from mlia_svm.core.qp import DualProblem
@@ -22,7 +29,11 @@ from mlia_svm.estimators.common import (
     seed_from,
     weighted_classes,
 )
-from mlia_svm.estimators.linear_model import LinearClassifier, LinearEstimator, counted_rows
+from mlia_svm.estimators.linear_model import (
+    LinearClassifier,
+    LinearEstimator,
+    counted_rows,
+)
 from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
 
 SHARED_PARAMETERS = """\
@@ -81,11 +92,19 @@ class _LinearSVM(LinearEstimator):
         if self.intercept_scaling is not None:
             positive_number("intercept_scaling", self.intercept_scaling)
         for name in "max_iter", "verbose":
-            if not isinstance(value := getattr(self, name), Integral | np.bool_) or value < 0:
+            if (
+                not isinstance(value := getattr(self, name), Integral | np.bool_)
+                or value < 0
+            ):
                 raise ValueError(f"{name} must be an integer, 0 or more, got {value!r}")
 
     def _train(
-        self, X: Matrix, problems: Iterable[DualProblem], count: int, penalty: str, warm: bool
+        self,
+        X: Matrix,
+        problems: Iterable[DualProblem],
+        count: int,
+        penalty: str,
+        warm: bool,
     ) -> None:
         """One model for each of the `count` problems."""
         self._check_size(count)
@@ -95,15 +114,21 @@ class _LinearSVM(LinearEstimator):
         starts = self._starts(data, count, d) if warm else [None] * count
         coef, intercept = np.empty((count, d)), np.empty(count)
         certificates, multipliers, self.n_iter_ = [], [], 0
-        bar = tqdm(desc=type(self).__name__, unit=" iterations") if self.verbose else None
+        bar = (
+            tqdm(desc=type(self).__name__, unit=" iterations") if self.verbose else None
+        )
         with bar if bar is not None else nullcontext():
             for k, (problem, start) in enumerate(zip(problems, starts, strict=True)):
                 data.check_range(problem)
                 problem = data.posed(problem, squared=self.loss == self._losses[1])
-                found = solve_linear(data, problem, options, start, None if bar is None else bar.update)
+                found = solve_linear(
+                    data, problem, options, start, None if bar is None else bar.update
+                )
                 coef[k], intercept[k] = data.model(found, d)
                 certificates.append(found.certificate)
-                multipliers += [problem.coefficients(found.c)] if self.warm_start else []
+                multipliers += (
+                    [problem.coefficients(found.c)] if self.warm_start else []
+                )
                 self.n_iter_ = max(self.n_iter_, found.n_iter)
         self.coef_, self.intercept_ = coef, intercept if self.fit_intercept else 0.0
         self.certificates_, self._multipliers = certificates, multipliers
@@ -219,18 +244,26 @@ class LinearSVC(LinearClassifier, _LinearSVM):
         self._check_parameters()
         with all_or_nothing(self):
             X, y = validate_data(self, X, y, **INPUT)
-            classes, factors, weights = weighted_classes(y, sample_weight, self.class_weight)
-            warm = self.warm_start and np.array_equal(classes, getattr(self, "classes_", []))
+            classes, factors, weights = weighted_classes(
+                y, sample_weight, self.class_weight
+            )
+            warm = self.warm_start and np.array_equal(
+                classes, getattr(self, "classes_", [])
+            )
             self.classes_ = classes
             X, y, weights = counted_rows(X, y, weights)
             problems = self._problems(np.searchsorted(classes, y), factors, weights)
             self._train(X, problems, len(self._positives), self.penalty, warm)
         return self
 
-    def _problems(self, codes: Array, factors: Array, weights: Array) -> Iterator[DualProblem]:
+    def _problems(
+        self, codes: Array, factors: Array, weights: Array
+    ) -> Iterator[DualProblem]:
         """`weights` include each class's factor."""
         plain = weights / factors[codes]
-        if isinstance(self.class_weight, str):  # here "balanced" counts weight, and not rows
+        if isinstance(
+            self.class_weight, str
+        ):  # here "balanced" counts weight, and not rows
             totals = np.bincount(codes, plain)
             weights = plain * (totals.mean() / totals)[codes]
         if len(factors) == 2:

@@ -176,7 +176,9 @@ class PegasosClassifier(LinearClassifier):
         settings = float(self.lam), bool(self.fit_intercept)
         seed = seed_from(self.random_state)
         self._survey = vars(Survey(*settings))
-        self._states = [vars(Pegasos.start(d, *settings, seed)) for _ in self._positives]
+        self._states = [
+            vars(Pegasos.start(d, *settings, seed)) for _ in self._positives
+        ]
 
     def _problems(self, X: Any, y: Array, weights: Array) -> tuple[Any, Any]:
         """The rows that count, and each model's Pegasos with its labels as -1 and +1.
@@ -198,7 +200,10 @@ class PegasosClassifier(LinearClassifier):
             raise ValueError(
                 f"y holds {sorted(unknown)[:5]}, but the classes are {known}"
             )
-        if (self.lam, self.fit_intercept) != (self._survey["lam"], self._survey["centred"]):
+        if (self.lam, self.fit_intercept) != (
+            self._survey["lam"],
+            self._survey["centred"],
+        ):
             raise ValueError(
                 "lam or fit_intercept has changed since training began; use fit or a clone"
             )

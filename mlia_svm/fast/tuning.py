@@ -5,6 +5,7 @@ same data takes the same path. Nothing here changes an answer by more than `tol`
 """
 
 import math
+from typing import Any
 
 # Kernel values.
 CALLED_VALUE_NS = 20.0  # from a kernel function in Python
@@ -117,7 +118,8 @@ MOST_DESCENT_PASSES = 2000
 NEWTON_STEPS = (
     350  # of one run; two runs and the rounds of descent make under 1,000 iterations
 )
-NEWTON_RETRIES = 4  # further steps to refine an answer whose certificate falls short
+PLAIN_STEPS = 15  # of those, on a squared loss, before the proximal method takes over
+NEWTON_TRIES = 5  # answers whose certificates may fall short, before the next method is tried
 WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
 BLAS_FROM_PRODUCTS = 1e5  # multiplications in an update of the Hessian
@@ -160,29 +162,37 @@ def bias_rho(mean_square: float, softness: float) -> float:
     return 0.03 * (mean_square + softness)
 
 
-def outer_product_ns(entries_squared: float, is_sparse: bool) -> float:
+def outer_product_ns(entries_squared: Any, is_sparse: bool) -> Any:
     """One row's part of a Hessian."""
     return 20 + entries_squared / (2 if is_sparse else 30)
 
 
 def cholesky_ns(d: int) -> float:
-    return d**3 / 60 + 5 * d**2
+    return d**3 / 60 + 5 * d**2 if d <= MOST_DIRECT_COLUMNS else math.inf
 
 
-def is_direct(d: int, pass_ns: float) -> bool:
-    """Whether to factor the Hessian. Conjugate gradients need some tens of passes instead."""
-    return d <= MOST_DIRECT_COLUMNS and cholesky_ns(d) < 3e6 + 30 * pass_ns
+def is_narrow(solve_ns: float, pass_ns: float) -> bool:
+    """Whether to factor the Hessian at each step, without first trying an iterative method."""
+    return solve_ns < 1e6 + 50 * pass_ns
 
 
-def descent_passes(d: int, pass_ns: float, hessian_ns: float, squared: bool) -> float:
+def product_ns(pass_ns: float, d: int) -> float:
+    """One step of conjugate gradients, given the cost of a pass over the rows with curvature."""
+    return 2e4 + pass_ns + 5 * d
+
+
+def has_room(shape: tuple[int, int], stored: int) -> bool:
+    """For some dense copies of a matrix, and a QR factor."""
+    return interior_point_ns(*shape, stored, 200) < math.inf
+
+
+def descent_passes(n: int, d: int, pass_ns: float, hessian_ns: float, squared: bool) -> float:
     """Coordinate descent has stalled when it has cost a good part of what Newton's method would."""
-    if not is_direct(d, pass_ns):
-        return 100 if squared else MOST_DESCENT_PASSES
-    step_ns = 3e4 + pass_ns + cholesky_ns(d)
+    factor_ns = cholesky_ns(min(n, d))
     if squared:
-        passes = (2 * hessian_ns + 8 * cholesky_ns(d)) / pass_ns / 2
-        return min(passes, 100) * (passes > 40)
-    return min((hessian_ns + 30 * step_ns) / pass_ns, MOST_DESCENT_PASSES)
+        return 0 if is_narrow(hessian_ns + cholesky_ns(d), pass_ns) else 100
+    newton_ns = min(hessian_ns, n * pass_ns / 10) + 30 * (3e4 + pass_ns + factor_ns)
+    return min(newton_ns / pass_ns, MOST_DESCENT_PASSES)
 
 
 def most_entering(support: int) -> int:
@@ -192,8 +202,6 @@ def most_entering(support: int) -> int:
 
 def lasso_ns(k: int, n: int, stored: int, is_sparse: bool) -> float:
     """To form the Hessian of k columns of n rows, and factor it some times."""
-    if k > MOST_DIRECT_COLUMNS:
-        return math.inf
     return n * outer_product_ns((stored / max(n, 1)) ** 2, is_sparse) + 5 * cholesky_ns(
         k
     )

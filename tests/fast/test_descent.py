@@ -45,7 +45,9 @@ def test_within_one_call_the_bias_is_a_constant_feature_on_centred_data(density)
         Pegasos.start(20, 0.1, True, 0),
     )
     descent.step_through(batch, y, draws, np.zeros(30))
-    wider = np.c_[X - batch.data.frame.centre, np.full(30, np.sqrt(batch.mean_square + 0.1))]
+    wider = np.c_[
+        X - batch.data.frame.centre, np.full(30, np.sqrt(batch.mean_square + 0.1))
+    ]
     iterates = [step.new_w for step in sequential_pegasos(wider, y, 0.1, draws)]
     mean = np.average(iterates, 0, np.arange(1, 201) ** 3)
     assert_allclose(X @ descent.w + descent.b, wider @ iterates[-1], atol=1e-9)

@@ -51,7 +51,14 @@ class DualCoordinateDescent:
         while steps > 0:
             some = min(steps, int(tuning.CALL_NS / data.pass_ns * data.n) + 1)
             self._b, settled = _steps(
-                data.rows, data.squares, self.losses, self.rho, self._b, some, aim, *state
+                data.rows,
+                data.squares,
+                self.losses,
+                self.rho,
+                self._b,
+                some,
+                aim,
+                *state,
             )
             progress(some / data.n)
             steps -= some
@@ -107,7 +114,9 @@ def _steps(
         old, curvature = c[i], squares[i] + rho + losses.ridge[i]
         score = dot(rows, i, w) + b + rho * total + losses.ridge[i] * old
         up, down = losses.floor[i] - score, losses.ceiling[i] - score
-        inverse = 1 / max(curvature, 1e-300)  # a row of zeros goes straight to its bound
+        inverse = 1 / max(
+            curvature, 1e-300
+        )  # a row of zeros goes straight to its bound
         new = min(max(old + up * inverse, 0.0), losses.high[i])
         new += max(min(old + down * inverse, 0.0), losses.low[i])
         if new != old:

@@ -18,9 +18,11 @@ from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, as_rows, squared_lengths
 from mlia_svm.fast.finish.huge_columns.split import huge_columns
 from mlia_svm.fast.kernel.frame import Frame
-from mlia_svm.fast.linear.hessian import Design, with_constant
+from mlia_svm.fast.linear.design import Design, with_constant
 
-LARGEST = 1e140  # of a feature or a target, times the root of C. Beyond it, squares overflow.
+LARGEST = (
+    1e140  # of a feature or a target, times the root of C. Beyond it, squares overflow.
+)
 
 
 class Iterate(NamedTuple):

@@ -9,12 +9,14 @@ from scipy import sparse
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast import tuning
-from mlia_svm.fast.linear.hessian import Hessian
+from mlia_svm.fast.compiled.rows import to_dense
+from mlia_svm.fast.linear.hessian import row_products
 from mlia_svm.fast.linear.lasso import Lasso, violations
 from mlia_svm.fast.linear.newton import Newton
 
 
 class L1Newton(Newton):
+    by_qr = False  # slower, but it tells apart columns that nearly repeat each other
     _descent_ns = 0.0  # spent without a Hessian
 
     def penalty(self, w: Array) -> float:
@@ -27,9 +29,15 @@ class L1Newton(Newton):
         columns = self._working_set(off)
         off[design.stiff] = 0  # theirs may be all rounding error
         aim = tol / 10 / max(1, np.abs(self.c / self._gain).max() / self.losses.unit)
-        decrement = self._step_in(columns, gradient, max(tuning.FORCING * off.max(), aim / 10))
+        decrement = self._step_in(
+            columns, gradient, max(tuning.FORCING * off.max(), aim / 10)
+        )
         is_lost = not decrement > 1e-26 * self.size()  # in rounding
-        return 0.0 if is_lost or (off.max() <= aim and decrement < aim * self.size()) else decrement
+        return (
+            0.0
+            if is_lost or (off.max() <= aim and decrement < aim * self.size())
+            else decrement
+        )
 
     def refine(self) -> None:
         if len(self.design.stiff):
@@ -61,7 +69,7 @@ class L1Newton(Newton):
     def _solve(self, lasso: Lasso, columns: Array, aim: float) -> None:
         """By coordinate descent on the columns, until it has cost as much as their Hessian would."""
         design, k = self.design, len(columns)
-        if self.is_direct and design.n * design.hessian.row_ns < tuning.FEW_SWEEPS * design.pass_ns:
+        if design.is_narrow and not self.by_qr:
             H = design.hessian.at(self.curvature)
             return lasso.solve(H[columns][:, columns], aim)
         free = self.curvature.nonzero()[0]
@@ -71,11 +79,11 @@ class L1Newton(Newton):
             A.eliminate_zeros()
         else:
             A = A.take(free, axis=1) * roots[free]
+        if self.by_qr and tuning.has_room(A.shape, A.size):
+            return lasso.solve_by_qr(to_dense(A), aim)
         sweep_ns = tuning.pass_ns(k, A.size, sparse.issparse(A))
         exact_ns = tuning.lasso_ns(k, A.shape[1], A.size, sparse.issparse(A))
         if exact_ns > max(self._descent_ns, tuning.FEW_SWEEPS * sweep_ns) and aim:
             self._descent_ns += sweep_ns * lasso.descend(A, aim, sweep_ns)
             return None
-        B = A.T.tocsr() if sparse.issparse(A) else A.T
-        H = Hessian(B).at(np.ones(B.shape[0])) if sparse.issparse(A) else A @ B
-        return lasso.solve(H, aim)
+        return lasso.solve(row_products(A), aim)

@@ -5,13 +5,21 @@ signs, the rest is one linear system (the feature-sign search of Lee and others 
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.compiled.rows import Rows, add, as_rows, dot, shuffle, squared_lengths
+from mlia_svm.fast.compiled.rows import (
+    Rows,
+    add,
+    as_rows,
+    dot,
+    shuffle,
+    squared_lengths,
+)
 from mlia_svm.fast.linear.hessian import cholesky
 
 
@@ -27,12 +35,17 @@ class Lasso:
     def __init__(self, w: Array, gradient: Array, penalised: Array) -> None:
         self.w, self.gradient, self.penalised = w, gradient, penalised
         self.step = np.zeros(len(w))
-        self._order, self._random = np.arange(len(w), dtype=np.uint32), np.ones(1, np.uint64)
+        self._order, self._random = (
+            np.arange(len(w), dtype=np.uint32),
+            np.ones(1, np.uint64),
+        )
 
     def first_order_change(self, step: Array) -> float:
         signs, new = np.sign(self.w), self.w + step
         turned = np.abs(new) - signs * new
-        return float((self.gradient + self.penalised * signs) @ step + self.penalised @ turned)
+        return float(
+            (self.gradient + self.penalised * signs) @ step + self.penalised @ turned
+        )
 
     def descend(self, A: Matrix, aim: float, sweep_ns: float) -> int:
         """Roughly, for H = A A'. It returns the number of sweeps."""
@@ -45,29 +58,62 @@ class Lasso:
         """Given the upper triangle of H."""
         H = np.ascontiguousarray(upper)
         _mirror(H)
-        rows, diagonal, product = as_rows(H), H.diagonal().copy(), np.zeros(len(H))
-        most = tuning.sweeps_per_factor(len(H))
-        for _ in range(tuning.LASSO_ROUNDS):
-            if self._sweeps(rows, False, diagonal, product, aim, most) == 1 and _:
+        diagonal = H.diagonal().copy()
+
+        def factor(free: Array) -> Array:
+            return cholesky(H[free][:, free], 1e-14 * diagonal[free]).T
+
+        self._alternate(H, False, diagonal, factor, aim)
+
+    def solve_by_qr(self, A: Array, aim: float) -> None:
+        """For H = A A', which is never formed, since that would lose half of the digits."""
+        A = np.linalg.qr(np.vstack([A.T, np.zeros(len(A))]), mode="r").T.copy()
+        diagonal = (A**2).sum(axis=1)
+
+        def factor(free: Array) -> Array:
+            damping = np.diag(1e-13 * np.sqrt(diagonal[free]))
+            return np.linalg.qr(np.vstack([A[free].T, damping]), mode="r").copy()
+
+        self._alternate(A, True, diagonal, factor, aim)
+
+    def _alternate(
+        self,
+        A: Array,
+        factored: bool,
+        diagonal: Array,
+        factor: Callable[[Array], Array],
+        aim: float,
+    ) -> None:
+        """Descent chooses the signs, and an exact step makes the most of them."""
+        rows, product = as_rows(A), np.zeros(A.shape[1])
+        most = tuning.sweeps_per_factor(len(A))
+        for done in range(tuning.LASSO_ROUNDS):
+            if self._sweeps(rows, factored, diagonal, product, aim, most) == 1 and done:
                 break
-            self._solve_with_signs(H, product)
-            product = H @ self.step
+            signs = np.sign(self.w + self.step) * self.penalised
+            free = (((signs != 0) | (self.penalised == 0)) & (diagonal > 0)).nonzero()[
+                0
+            ]
+            if len(free):
+                slopes = self.gradient + signs + (A @ product if factored else product)
+                room = np.empty(len(free))
+                _feature_sign(
+                    factor(free), free, -slopes[free], room, self.w, signs, self.step
+                )
+            product = self.step @ A
 
     def _sweeps(
-        self, rows: Rows, factored: bool, diagonal: Array, product: Array, aim: float, most: int
+        self,
+        rows: Rows,
+        factored: bool,
+        diagonal: Array,
+        product: Array,
+        aim: float,
+        most: int,
     ) -> int:
         problem = self.w, self.gradient, self.penalised, diagonal
         state = self.step, product, self._order, self._random
         return int(_sweeps(rows, factored, *problem, aim, most, *state))
-
-    def _solve_with_signs(self, H: Array, product: Array) -> None:
-        new = self.w + self.step
-        free = np.flatnonzero(((new != 0) | (self.penalised == 0)) & (H.diagonal() > 0))
-        if len(free):
-            signs = self.penalised * np.sign(new)
-            downhill = -(self.gradient + signs + product)[free]
-            R = cholesky(H[free][:, free], 1e-14 * H.diagonal()[free]).T
-            _feature_sign(R, free, downhill, np.empty(len(free)), self.w, signs, self.step)
 
 
 @compiled
@@ -114,7 +160,13 @@ def _sweeps(
 
 @compiled
 def _feature_sign(
-    R: Array, free: Array, downhill: Array, move: Array, w: Array, signs: Array, step: Array
+    R: Array,
+    free: Array,
+    downhill: Array,
+    move: Array,
+    w: Array,
+    signs: Array,
+    step: Array,
 ) -> None:
     """Go towards the least with these signs. A weight that reaches 0 stays there, and leaves R."""
     for k in range(len(free), 0, -1):
@@ -164,4 +216,7 @@ def _delete_column(R: Array, k: int, column: int) -> None:
         radius = math.hypot(upper[0], lower[0])
         cos, sin = upper[0] / radius, lower[0] / radius
         for j in range(len(upper)):
-            upper[j], lower[j] = cos * upper[j] + sin * lower[j], cos * lower[j] - sin * upper[j]
+            upper[j], lower[j] = (
+                cos * upper[j] + sin * lower[j],
+                cos * lower[j] - sin * upper[j],
+            )

@@ -6,7 +6,8 @@ for moving c from where the last round left it, which rounds off the hinge's cor
 moving, the charge is 0 and the answer is that of the problem as posed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from mlia_svm.core.checks import Array
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.linear.data import Iterate
-from mlia_svm.fast.linear.hessian import Design, cholesky, cholesky_solve
+from mlia_svm.fast.linear.design import Design
+from mlia_svm.fast.linear.direction import NewtonSystem
 from mlia_svm.fast.linear.losses import Losses
 
 
@@ -27,57 +29,72 @@ class Newton:
 
     def __init__(self, design: Design, losses: Losses, start: Iterate | None) -> None:
         self.design, self.losses, n = design, losses, design.n
-        self.is_direct = tuning.is_direct(design.d, design.pass_ns)
         self.w = np.zeros(design.d)
         # For each row: floor - score, ceiling - score, dc/dr within the box, c, and dc/dr.
         self._state = np.zeros((5, n))
-        self._residuals, (self._gain, self.c, self.curvature) = self._state[:2], self._state[2:]
+        self._residuals, (self._gain, self.c, self.curvature) = (
+            self._state[:2],
+            self._state[2:],
+        )
         self._residuals[:] = losses.floor, losses.ceiling
         self._anchor, self._charge = np.zeros((2, n))
+        self._system = NewtonSystem(design, self.curvature)
         if start:
             self._begin_at(start)
 
-    def iterates(self, tol: float, proximal: bool, steps: int) -> Iterator[Iterate]:
-        """One for each step. A squared loss needs `proximal` only if it is nearly a hard margin."""
-        widths = self._widths() if proximal else iter([0.0] * tuning.NEWTON_RETRIES)
-        usual, aim = self.losses.usual_c, tol * self.losses.unit
+    def iterates(self, tol: float, plain_steps: int) -> Iterator[Iterate]:
+        """One for each step. The proximal method takes over after `plain_steps`.
+
+        A squared loss needs it near a hard margin, where plain steps bring in one row at a time.
+        """
+        plain = islice(self._rounds(tol, repeat(0.0)), plain_steps)
+        proximal = islice(
+            self._rounds(tol, self._widths()), tuning.NEWTON_STEPS - plain_steps
+        )
+        return chain(plain, proximal)
+
+    def _rounds(self, tol: float, widths: Iterator[float]) -> Iterator[Iterate]:
+        usual, tries = self.losses.usual_c, tuning.NEWTON_TRIES
         for width in widths:
             self._recentre(width / usual)
-            while steps:
-                steps -= 1
+            while True:
                 error, moved = self.step(tol), self.c - self._anchor
-                is_near = not proximal or np.abs(self._charge * moved).max() <= aim
-                if not error and is_near:
+                violations = self._charge * moved
+                is_near = not np.abs(violations).max() > tol * self.losses.unit
+                if is_near and not error:
                     self.refine()
                 yield self._iterate(is_near and not error)
-                if error <= (not is_near) * tuning.ROUND_ERROR * (self._charge @ moved**2):
+                if not error > (not is_near) * tuning.ROUND_ERROR * (
+                    violations @ moved
+                ):
                     break
-            else:
+            if is_near:  # but its certificate has fallen short
+                tol, tries = tol / 10, tries - 1
+            if not tries:
                 return
-            tol /= 10 if is_near else 1
 
     def step(self, tol: float) -> float:
         """It returns about how far the objective was from its least, or 0 if it has got there."""
         gradient = self._gradient()
-        if self.is_direct:
-            L = self._factor(self.design.hessian.at(self.curvature), slice(None))
-            direction, left = -cholesky_solve(L, gradient), 0.0
-        else:
-            direction, left = self._conjugate_gradients(gradient, tol)
+        direction, left = self._system.solve(gradient)
         decrement = -float(gradient @ direction)
         crossed = self.move(direction, -decrement, self.design.penalised @ direction**2)
-        is_exact = not crossed or not decrement > 1e-6 * tol**2 * self.size()
-        return 0.0 if is_exact and not left else decrement
+        if crossed and decrement > 1e-6 * tol**2 * self.size():
+            return decrement
+        return decrement if left and left > 0.01 * tol * self.size() else 0.0
 
     def refine(self) -> None:
         """A step in the stiff columns alone."""
-        if len(stiff := self.design.stiff) > self.is_direct * self.design.free_bias:
-            L = self._factor(self.design.stiff_hessian.at(self.curvature), stiff)
-            gradient, direction = self._gradient(), np.zeros(self.design.d)
-            direction[stiff] = -cholesky_solve(L, gradient[stiff])
-            self.move(direction, gradient @ direction, self.design.penalised @ direction**2)
+        if len(self.design.stiff) > self.design.is_narrow * self.design.free_bias:
+            gradient = self._gradient()
+            direction = self._system.solve_stiff(gradient)
+            self.move(
+                direction, gradient @ direction, self.design.penalised @ direction**2
+            )
 
-    def move(self, direction: Array, slope: float, bend: float, most: float = np.inf) -> bool:
+    def move(
+        self, direction: Array, slope: float, bend: float, most: float = np.inf
+    ) -> bool:
         """To the best point on a line. It returns whether a full step changes any row's piece.
 
         `slope` is the objective's at the start, and `bend` is the penalty's second derivative.
@@ -97,46 +114,6 @@ class Newton:
     def _gradient(self) -> Array:
         return self.design.penalised * self.w - self.design.weighted_sum(self.c)
 
-    def _factor(self, H: Array, columns: Array | slice) -> Array:
-        diagonal = self.design.penalised[columns]
-        if self.design.free_bias and not H[-1, -1]:  # no row is free to fix the bias
-            diagonal = np.append(diagonal[:-1], self._gain.mean())
-        return cholesky(H, diagonal)
-
-    def _conjugate_gradients(self, gradient: Array, tol: float) -> tuple[Array, float]:
-        """A rough Newton direction, and the part of the gap that it leaves, if that matters."""
-        design, stiff = self.design, self.design.stiff
-        precondition = self._preconditioner()
-        direction, residual = np.zeros(design.d), -gradient
-        search = precondition(residual)
-        first = size = residual @ search
-        for _ in range(tuning.CONJUGATE_GRADIENT_STEPS):
-            if not size > tuning.FORCING**2 * first:
-                break
-            product = design.hessian_times(self.curvature, search) + design.penalised * search
-            length = size / max(search @ product, 1e-6 * size)
-            direction += length * search
-            residual -= length * product
-            scaled = precondition(residual)
-            size, before = residual @ scaled, size
-            search = scaled + size / before * search
-        residual[stiff] = 0
-        left = float(residual @ residual) / 2
-        return direction, left * (left > 0.01 * tol * self.size())
-
-    def _preconditioner(self) -> Callable[[Array], Array]:
-        """Exact in the stiff columns. In the others, between the diagonal and the identity."""
-        design, stiff = self.design, self.design.stiff
-        diagonal = 1 + tuning.DIAGONAL_SHARE * design.hessian_diagonal(self.curvature)
-        L = self._factor(design.stiff_hessian.at(self.curvature), stiff) if len(stiff) else stiff
-
-        def solve(vector: Array) -> Array:
-            scaled = vector / diagonal
-            scaled[stiff] = cholesky_solve(L, vector[stiff])
-            return scaled
-
-        return solve
-
     def _begin_at(self, start: Iterate) -> None:
         """Unless it is worse than w = 0, when its residuals would start with few digits."""
         losses = self.losses
@@ -150,7 +127,9 @@ class Newton:
                 return float(short @ (short / losses.ridge)) / 2
             return float(short @ losses.usual_c)
 
-        if self.penalty(w) + loss(residuals) < tuning.WORST_START * loss(self._residuals):
+        if self.penalty(w) + loss(residuals) < tuning.WORST_START * loss(
+            self._residuals
+        ):
             self.w, self._residuals[:] = w, residuals
             self.c[:] = start.c.clip(losses.low, losses.high)
 
@@ -160,13 +139,12 @@ class Newton:
         Near a hard margin, all multipliers are a small share of that size. The corner narrows
         only once that share has stopped growing.
         """
-        usual, unit, squares = self.losses.usual_c, self.losses.unit, self.design.mean_squares
-        squares = squares[squares * self.design.penalised > 0]
-        share = min(1, unit / (squares.min() * usual.max())) if len(squares) else 1
+        usual, unit = self.losses.usual_c, self.losses.unit
+        share = unit / max(unit, self.design.usual_square * usual.max())
         share = max(share, (np.abs(self.c) / usual).max())
         corner = tuning.FIRST_CORNER
         for _ in range(tuning.PROXIMAL_ROUNDS):
-            yield corner * unit / share
+            yield corner * unit / share * (corner > share or not self.losses.is_squared)
             share, before = (np.abs(self.c) / usual).max() or share, share
             if share < 2 * before:
                 corner = max(corner * tuning.CORNER_SHRINKS_TO, tuning.NARROWEST_CORNER)
@@ -195,7 +173,9 @@ def _multiplier(
 
 
 @compiled
-def _advance(state: Array, low: Array, high: Array, change: Array, length: float) -> None:
+def _advance(
+    state: Array, low: Array, high: Array, change: Array, length: float
+) -> None:
     up, down, gain, c, curvature = state[0], state[1], state[2], state[3], state[4]
     for i in range(len(c)):
         up[i] -= length * change[i]
@@ -226,9 +206,17 @@ def _line_search(
             first += q * (c[i] - new)
             second += rate * q * q
             jumped = (new != c[i]) & (rate == 0)
-            crossings += (rate != curvature[i]) | jumped | ((new * c[i] < 0) & (up[i] != down[i]))
+            crossings += (
+                (rate != curvature[i])
+                | jumped
+                | ((new * c[i] < 0) & (up[i] != down[i]))
+            )
         crossed = crossed or crossings > 0
-        if not crossed or not abs(first) > -0.01 * slope or (first < 0 and length >= most):
+        if (
+            not crossed
+            or not abs(first) > -0.01 * slope
+            or (first < 0 and length >= most)
+        ):
             break
         if not slope < 0:
             length = 0.0
@@ -236,6 +224,10 @@ def _line_search(
         short, long = (length, long) if first < 0 else (short, length)
         length -= first / second
         if not short < length < long:
-            length = 2 * short if long == np.inf else max((short + long) / 2 * (short > 0), long / 8)
+            length = (
+                2 * short
+                if long == np.inf
+                else max((short + long) / 2 * (short > 0), long / 8)
+            )
     _advance(state, low, high, change, length)
     return length, crossed

@@ -1,6 +1,5 @@
 """The one way into the linear solvers. The cheapest method goes first, and the surest last."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import reduce
@@ -11,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core import Linear
-from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.checks import Matrix
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import to_csr, to_dense
@@ -20,7 +19,7 @@ from mlia_svm.fast.finish.axes import origin_and_axes
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.data import Iterate, LinearData, widened
-from mlia_svm.fast.linear.hessian import Design
+from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.l1 import L1Newton
 from mlia_svm.fast.linear.losses import Losses
 from mlia_svm.fast.linear.newton import Newton
@@ -67,7 +66,9 @@ def solve_linear(
                 answers = [_best_of([*answers, found], tol)]
                 if answers[0].certificate.is_final(tol):
                     break
-        return _best_of([judged(zero), judged(last), *answers], tol)._replace(n_iter=n_iter)
+        return _best_of([judged(zero), judged(last), *answers], tol)._replace(
+            n_iter=n_iter
+        )
 
 
 def _best_of(answers: list[DualSolution], tol: float) -> DualSolution:
@@ -84,10 +85,13 @@ def _iterates(
     options: LinearOptions,
     start: Iterate | None,
 ) -> Iterator[Iterate]:
-    tol, squared, steps = options.tol, losses.is_squared, tuning.NEWTON_STEPS
+    tol, squared = options.tol, losses.is_squared
     if options.penalty == "l1":
-        for proximal in False, True:
-            yield from L1Newton(data.design, losses, start).iterates(tol, proximal, steps)
+        newton = L1Newton(data.design, losses, start)
+        yield from newton.iterates(tol, tuning.PLAIN_STEPS)
+        newton = L1Newton(data.design, losses, None)
+        newton.by_qr = True
+        yield from newton.iterates(tol, 0)
         return
     if options.by_descent and (passes := descent_passes(data, squared)):
         random = np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
@@ -96,7 +100,9 @@ def _iterates(
             descent.restart_from(start.c, start.b)
         yield from descent.iterates(tol, passes)
         start = Iterate(descent.w, descent.b, descent.c)
-    yield from Newton(data.design, losses, start).iterates(tol, not squared, steps)
+    yield from Newton(data.design, losses, start).iterates(
+        tol, squared * tuning.PLAIN_STEPS
+    )
     if not squared:
         yield _by_dual_solver(data, problem, tol)
     yield from _on_principal_axes(data, losses, tol)
@@ -107,13 +113,17 @@ def descent_passes(data: LinearData, squared: bool) -> float:
     if data.huge.any():
         return 0
     entries = np.diff(data.rows.starts).astype(float)
-    row_ns = tuning.outer_product_ns(entries @ entries / data.n, sparse.issparse(data.X))
-    return tuning.descent_passes(data.d, data.pass_ns, data.n * row_ns, squared)
+    row_ns = tuning.outer_product_ns(
+        entries @ entries / data.n, sparse.issparse(data.X)
+    )
+    return tuning.descent_passes(data.n, data.d, data.pass_ns, data.n * row_ns, squared)
 
 
-def _on_principal_axes(data: LinearData, losses: Losses, tol: float) -> Iterator[Iterate]:
+def _on_principal_axes(
+    data: LinearData, losses: Losses, tol: float
+) -> Iterator[Iterate]:
     """Columns that nearly repeat each other leave the Hessian no digits. Turning them changes no |w|."""
-    is_small = tuning.interior_point_ns(data.n, data.d, data.X.size, 200) < math.inf
+    is_small = tuning.has_room(data.X.shape, data.X.size)
     turned = np.ones(data.d, bool) if is_small else data.huge
     X, origin, axes = data.X, np.zeros(0), np.zeros((0, 0))
     if turned.any():
@@ -122,7 +132,7 @@ def _on_principal_axes(data: LinearData, losses: Losses, tol: float) -> Iterator
         X = _stacked([(block - origin) @ axes, X[:, ~turned]], axis=1)
     k = axes.shape[1]
     design = Design(X, data.free_bias, np.arange(X.shape[1]) < k)
-    for at in Newton(design, losses, None).iterates(tol, True, tuning.NEWTON_STEPS):
+    for at in Newton(design, losses, None).iterates(tol, 0):
         w = np.empty(data.d)
         w[turned], w[~turned] = axes @ at.w[:k], at.w[k:]
         yield at._replace(w=w, b=at.b - origin @ w[turned])

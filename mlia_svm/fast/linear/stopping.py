@@ -48,7 +48,13 @@ class Objective:
     """Pegasos's F, which is lam times the SVM's objective with C = 1 / (lam n), and its dual."""
 
     def __init__(self, batch: Batch, y: Array, lam: float, tol: float) -> None:
-        self.batch, self.data, self.y, self.lam, self.tol = batch, batch.data, y, lam, tol
+        self.batch, self.data, self.y, self.lam, self.tol = (
+            batch,
+            batch.data,
+            y,
+            lam,
+            tol,
+        )
         self.C = batch.weights / batch.weights.sum() / lam
         self.problem = self.data.posed(c_svc(y, 1.0, self.C))
 
@@ -58,7 +64,9 @@ class Objective:
 
     def multipliers(self, counts: Array, passes: int) -> Array:
         """Those that these passes' margin errors suggest."""
-        return self.feasible(self.y * counts / (self.lam * passes * len(self.batch.visits)))
+        return self.feasible(
+            self.y * counts / (self.lam * passes * len(self.batch.visits))
+        )
 
     def dual(self, c: Array) -> float:
         v = c @ self.data.X
@@ -123,7 +131,11 @@ def fit_pegasos(
 
 
 def _fits(
-    pegasos: Pegasos, objective: Objective, patience: int, limit: int, progress: Progress
+    pegasos: Pegasos,
+    objective: Objective,
+    patience: int,
+    limit: int,
+    progress: Progress,
 ) -> Iterator[PegasosFit]:
     batch, data, y, lower = objective.batch, objective.data, objective.y, -math.inf
     losses = Losses.of(objective.problem, data.n)
