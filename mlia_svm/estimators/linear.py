@@ -25,8 +25,8 @@ from mlia_svm.estimators.common import (
     INPUT,
     ConvergenceWarning,
     all_or_nothing,
-    checked_weights,
     seed_from,
+    training_weights,
     weighted_classes,
 )
 from mlia_svm.estimators.linear_model import (
@@ -359,8 +359,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
             raise ValueError(f"epsilon must not be negative, got {self.epsilon!r}")
         with all_or_nothing(self):
             X, y = validate_data(self, X, y, y_numeric=True, **INPUT)
-            if not (weights := checked_weights(sample_weight, len(y))).any():
-                raise ValueError("every sample weight is zero")
+            weights = training_weights(sample_weight, len(y))
             X, z, weights = counted_rows(X, finite_array("y", y), weights)
             problem = epsilon_svr(z, self.C, self.epsilon, weights)
             self._train(X, [problem], 1, "l2", self.warm_start)

@@ -1,4 +1,4 @@
-"""What the estimators that keep w share: their rows, their scores, and one class against the rest."""
+"""What the estimators that keep w share: their rows, scores, and one class against the rest."""
 
 from typing import Any, Self
 

@@ -114,12 +114,14 @@ def quick_interior_point_ns(n: int) -> float:
 
 # Linear machines. A pass is one visit to each row: a dot product, and perhaps an update of w.
 PASSES_PER_ROUND = 10  # of coordinate descent, which count as one iteration
-MOST_DESCENT_PASSES = 2000
+SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 100, 2000
+LINEAR_DENSE_ABOVE = 1 / 3  # the share of non-zeros
+OFF_CENTRE_SHARE = 0.1  # of the mean of |x|^2, above which the square of the mean is taken off
 NEWTON_STEPS = (
     350  # of one run; two runs and the rounds of descent make under 1,000 iterations
 )
 PLAIN_STEPS = 15  # of those, on a squared loss, before the proximal method takes over
-NEWTON_TRIES = 5  # answers whose certificates may fall short, before the next method is tried
+TRIES = 5  # answers whose certificates may fall short, before the next method is tried
 WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
 BLAS_FROM_PRODUCTS = 1e5  # multiplications in an update of the Hessian
@@ -159,7 +161,7 @@ def bias_rho(mean_square: float, softness: float) -> float:
 
     `softness` is the change in b that moves sum(c) by 1, if all rows are free.
     """
-    return 0.03 * (mean_square + softness)
+    return 0.03 * mean_square + softness
 
 
 def outer_product_ns(entries_squared: Any, is_sparse: bool) -> Any:
@@ -186,18 +188,15 @@ def has_room(shape: tuple[int, int], stored: int) -> bool:
     return interior_point_ns(*shape, stored, 200) < math.inf
 
 
-def descent_passes(n: int, d: int, pass_ns: float, hessian_ns: float, squared: bool) -> float:
-    """Coordinate descent has stalled when it has cost a good part of what Newton's method would."""
-    factor_ns = cholesky_ns(min(n, d))
-    if squared:
-        return 0 if is_narrow(hessian_ns + cholesky_ns(d), pass_ns) else 100
-    newton_ns = min(hessian_ns, n * pass_ns / 10) + 30 * (3e4 + pass_ns + factor_ns)
-    return min(newton_ns / pass_ns, MOST_DESCENT_PASSES)
+def descent_passes(unknowns: int, pass_ns: float) -> float:
+    """On the hinge. It has stalled when it has cost about half of what Newton's method would."""
+    step_ns = 5e4 + pass_ns + cholesky_ns(unknowns)
+    return min(12 * step_ns / pass_ns, MOST_DESCENT_PASSES)
 
 
 def most_entering(support: int) -> int:
     """The weights that may leave 0 in one step under the penalty |w|_1."""
-    return max(100, support // 2)
+    return max(100, support)
 
 
 def lasso_ns(k: int, n: int, stored: int, is_sparse: bool) -> float:

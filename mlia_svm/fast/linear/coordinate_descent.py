@@ -25,8 +25,10 @@ class DualCoordinateDescent:
 
     def __init__(self, data: LinearData, losses: Losses, random: Array) -> None:
         self.data, self.losses, self.random = data, losses, random
-        softness = losses.unit / losses.usual_c.sum()
-        self.rho = data.free_bias * tuning.bias_rho(data.squares.mean(), softness)
+        square = (data.squares + losses.ridge).mean()
+        self.rho = data.free_bias * tuning.bias_rho(
+            square, losses.unit / losses.usual_c.sum()
+        )
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
         self._sweep = np.zeros(5)  # where `_steps` has got to
@@ -46,7 +48,7 @@ class DualCoordinateDescent:
         aim: float = -math.inf,
         progress: Callable[[float], object] = lambda passes: None,
     ) -> bool:
-        """It stops early, and returns True, once a sweep of all rows finds no violation over aim."""
+        """It stops early and returns True if a sweep of all rows finds no violation over aim."""
         data, state = self.data, (self.c, self.w, self._order, self._sweep, self.random)
         while steps > 0:
             some = min(steps, int(tuning.CALL_NS / data.pass_ns * data.n) + 1)
@@ -66,14 +68,24 @@ class DualCoordinateDescent:
                 return True
         return False
 
-    def iterates(self, tol: float, passes: float) -> Iterator[Iterate]:
+    def budget(self) -> float:
+        """The passes after which it has stalled, which depends on how many multipliers are free."""
+        data, losses, c = self.data, self.losses, self.c
+        if losses.is_squared:
+            return tuning.SQUARED_DESCENT_PASSES
+        free = np.count_nonzero((c != 0) & (c > losses.low) & (c < losses.high))
+        return tuning.descent_passes(min(int(free), data.d), data.pass_ns)
+
+    def iterates(self, tol: float) -> Iterator[Iterate]:
         """One for each round of some passes. A violation under tol may leave the gap over it."""
-        aim = tol * self.losses.unit / 2
-        rounds = math.ceil(passes / tuning.PASSES_PER_ROUND)
-        for _ in range(rounds):
-            settled = self.run(int(passes / rounds * self.data.n), aim)
+        aim, passes, tries = tol * self.losses.unit / 2, 0, tuning.TRIES
+        while tries and (not passes or passes < self.budget()):
+            settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
-            aim /= 4 if settled else 1
+            if settled:
+                aim, tries = aim / 20, tries - 1
+            else:
+                passes += tuning.PASSES_PER_ROUND
 
 
 @compiled

@@ -15,10 +15,18 @@ from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import offset_rounding, sum_rounding
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.compiled.rows import Rows, as_rows, squared_lengths
+from mlia_svm.fast.compiled.rows import (
+    Rows,
+    as_rows,
+    best_layout,
+    column_sums,
+    minus,
+    squared_lengths,
+)
 from mlia_svm.fast.finish.huge_columns.split import huge_columns
-from mlia_svm.fast.kernel.frame import Frame
+from mlia_svm.fast.kernel.frame import Frame, far_centre
 from mlia_svm.fast.linear.design import Design, with_constant
+from mlia_svm.fast.linear.hessian import Hessian
 
 LARGEST = (
     1e140  # of a feature or a target, times the root of C. Beyond it, squares overflow.
@@ -53,12 +61,26 @@ class LinearData:
     ) -> "LinearData":
         """With no `intercept_scaling` the intercept is free, and so the origin may move."""
         free_bias = fit_intercept and intercept_scaling is None
-        frame, X = Frame.fitted(Linear(), X, 1.0, balanced=free_bias)
+        columns, centre = None, None
+        if sparse.issparse(X):  # very wide data loses its empty columns
+            narrow, X = Frame.fitted(Linear(), X, 1.0, balanced=False)
+            columns = narrow.arguments[1]
+        X = best_layout(X, tuning.LINEAR_DENSE_ABOVE)
+        if free_bias and (middle := _centre(X)).any():
+            centre, X = middle, minus(X, middle)
+        frame = Frame(Linear(), columns, centre=centre)
         return cls(frame, X, free_bias, fit_intercept * (intercept_scaling or 0.0))
 
     @cached_property
     def huge(self) -> Array:
         return huge_columns(self.X)
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """Whether a Newton step is cheap, even with the Hessian of all rows."""
+        return tuning.is_narrow(
+            Hessian(self.X, self.rows).solve_ns(self.n), self.pass_ns
+        )
 
     @cached_property
     def design(self) -> Design:
@@ -111,12 +133,17 @@ class LinearData:
         b = np.full(len(problem.totals), float(at.b))
         if penalty == "l2":
             scores = Scores.of_weights(values, w, v, rounding)
-            return certified(problem, c, b, scores, tol, w)
-        # The conjugate of |w|_1 is 0 where |v|_inf <= 1, and infinite elsewhere.
-        excess, norm = max(1.0, np.abs(v).max()), float(np.abs(w).sum())
-        mismatch = float((np.abs(w) - w * v / excess).sum())
-        c, scores = c / excess, Scores(values, rounding, norm, 0.0, mismatch)
-        return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
+        else:  # the conjugate of |w|_1 is 0 where |v|_inf <= 1, and infinite elsewhere
+            excess = max(1.0, np.abs(v).max())
+            mismatch = float((np.abs(w) - w * v / excess).sum())
+            c, scores = (
+                c / excess,
+                Scores(values, rounding, np.abs(w).sum(), 0.0, mismatch),
+            )
+        found = DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
+        if found.meets(tol) or problem.ridge is not None:
+            return found
+        return certified(problem, c, b, scores, tol, w)  # stretching may help the hinge
 
     def check_range(self, problem: DualProblem) -> None:
         if not 1 / LARGEST < (most := float(problem.C.max())) < LARGEST:
@@ -137,6 +164,16 @@ def widened(frame: Frame, w: Array, d: int) -> Array:
     if frame.arguments[1] is None:
         return w
     return np.asarray(frame.widened(sparse.csr_matrix(w[None]), d).toarray()[0])
+
+
+def _centre(X: Matrix) -> Array:
+    """Coordinate descent zigzags if all rows point one way, so dense data may lose its whole mean."""
+    centre = far_centre(X)
+    if sparse.issparse(X):
+        return centre
+    means, squares = (sums / len(X) for sums in column_sums(X))
+    is_worth_a_copy = means @ means > tuning.OFF_CENTRE_SHARE * squares.sum()
+    return np.where(centre, centre, means) if is_worth_a_copy else centre
 
 
 def _balanced(problem: DualProblem, c: Array) -> Array:

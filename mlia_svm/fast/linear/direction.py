@@ -1,7 +1,7 @@
 """Newton's direction: solve (P + Z' diag(curvature) Z) direction = -gradient.
 
-P is 1 on the diagonal for each penalised weight. With few columns the matrix is factored. With many,
-conjugate gradients go first, until they have cost as much as an exact solution would.
+P is 1 on the diagonal for each penalised weight. With few columns the matrix is factored. With
+many, conjugate gradients go first, until they have cost as much as an exact solution would.
 """
 
 import math

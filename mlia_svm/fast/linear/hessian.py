@@ -17,7 +17,7 @@ class Hessian:
 
     def __init__(self, Z: Matrix, rows: Rows | None = None) -> None:
         self.Z, self.rows = Z, rows or as_rows(Z)
-        (n, d), self.is_sparse = Z.shape, sparse.issparse(Z)
+        d, self.is_sparse = Z.shape[1], sparse.issparse(Z)
         entries = np.diff(Z.indptr).astype(float) if self.is_sparse else np.full(1, d)
         self.row_ns = tuning.outer_product_ns(
             (entries**2).sum() / max(len(entries), 1), self.is_sparse

@@ -67,7 +67,7 @@ class L1Newton(Newton):
         return -slope
 
     def _solve(self, lasso: Lasso, columns: Array, aim: float) -> None:
-        """By coordinate descent on the columns, until it has cost as much as their Hessian would."""
+        """By descent on the columns, until that has cost as much as their Hessian would."""
         design, k = self.design, len(columns)
         if design.is_narrow and not self.by_qr:
             H = design.hessian.at(self.curvature)

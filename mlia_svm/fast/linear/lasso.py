@@ -151,7 +151,7 @@ def _sweeps(
                 new = step[j] - (slope - penalised[j]) / diagonal[j]
             if new != step[j] and (diagonal[j] > 0 or penalised[j]):
                 add(rows, j, new - step[j], product)
-                worst = max(worst, abs(new - step[j]) * diagonal[j])
+                worst = max(worst, abs(new - step[j]) * diagonal[j] * penalised[j])
                 step[j] = new
         if worst <= aim:
             return sweep + 1

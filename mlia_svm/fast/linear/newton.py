@@ -54,7 +54,7 @@ class Newton:
         return chain(plain, proximal)
 
     def _rounds(self, tol: float, widths: Iterator[float]) -> Iterator[Iterate]:
-        usual, tries = self.losses.usual_c, tuning.NEWTON_TRIES
+        usual, tries = self.losses.usual_c, tuning.TRIES
         for width in widths:
             self._recentre(width / usual)
             while True:

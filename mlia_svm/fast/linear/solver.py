@@ -93,12 +93,12 @@ def _iterates(
         newton.by_qr = True
         yield from newton.iterates(tol, 0)
         return
-    if options.by_descent and (passes := descent_passes(data, squared)):
+    if options.by_descent and not (squared and data.is_narrow or data.huge.any()):
         random = np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
         descent = DualCoordinateDescent(data, losses, random)
         if start and start.c.any():
             descent.restart_from(start.c, start.b)
-        yield from descent.iterates(tol, passes)
+        yield from descent.iterates(tol)
         start = Iterate(descent.w, descent.b, descent.c)
     yield from Newton(data.design, losses, start).iterates(
         tol, squared * tuning.PLAIN_STEPS
@@ -108,21 +108,10 @@ def _iterates(
     yield from _on_principal_axes(data, losses, tol)
 
 
-def descent_passes(data: LinearData, squared: bool) -> float:
-    """As many as Newton's method would cost, and none where descent is hopeless or needless."""
-    if data.huge.any():
-        return 0
-    entries = np.diff(data.rows.starts).astype(float)
-    row_ns = tuning.outer_product_ns(
-        entries @ entries / data.n, sparse.issparse(data.X)
-    )
-    return tuning.descent_passes(data.n, data.d, data.pass_ns, data.n * row_ns, squared)
-
-
 def _on_principal_axes(
     data: LinearData, losses: Losses, tol: float
 ) -> Iterator[Iterate]:
-    """Columns that nearly repeat each other leave the Hessian no digits. Turning them changes no |w|."""
+    """Near copies of a column leave the Hessian no digits. Turning the axes changes no |w|."""
     is_small = tuning.has_room(data.X.shape, data.X.size)
     turned = np.ones(data.d, bool) if is_small else data.huge
     X, origin, axes = data.X, np.zeros(0), np.zeros((0, 0))

@@ -22,7 +22,7 @@ from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.data import Iterate
 from mlia_svm.fast.linear.losses import Losses
 from mlia_svm.fast.linear.pegasos import Pegasos
-from mlia_svm.fast.linear.solver import LinearOptions, descent_passes, solve_linear
+from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
 from mlia_svm.pegasos import best_bias, make_feasible
 
 Progress = Callable[[float], object]
@@ -108,9 +108,8 @@ def fit_pegasos(
         c = objective.multipliers(counts, stage)
         return objective.certified(pegasos.mean_w, c, passes, from_dual=False)
     patience = min(patience, max_passes or patience)
-    limit = max_passes or patience + int(descent_passes(batch.data, squared=False))
     lowest = highest = None
-    for fit in _fits(pegasos, objective, patience, limit, progress):
+    for fit in _fits(pegasos, objective, patience, max_passes, progress):
         if fit.suboptimality <= tol:
             break
         lowest = min(fit, lowest or fit, key=lambda each: each.certificate.primal)
@@ -119,7 +118,7 @@ def fit_pegasos(
         assert lowest and highest
         c = highest.c * (highest.certificate.dual > 0)
         both = (
-            objective.certified(w, c, limit, lowest.from_dual)
+            objective.certified(w, c, fit.passes, lowest.from_dual)
             for w in (lowest.w, 0 * lowest.w)
         )
         fit = min(both, key=lambda each: each.certificate.primal)
@@ -134,7 +133,7 @@ def _fits(
     pegasos: Pegasos,
     objective: Objective,
     patience: int,
-    limit: int,
+    max_passes: int | None,
     progress: Progress,
 ) -> Iterator[PegasosFit]:
     batch, data, y, lower = objective.batch, objective.data, objective.y, -math.inf
@@ -149,6 +148,7 @@ def _fits(
         lower = fit.certificate.dual
         yield fit
     yield objective.certified(descent.w, descent.c, patience, from_dual=True)
+    limit = max_passes or patience + (0 if data.huge.any() else int(descent.budget()))
     for passes, stage in _stages(patience, limit):
         descent.run(stage * data.n, progress=progress)
         yield objective.certified(descent.w, descent.c, passes, from_dual=True)
