@@ -14,6 +14,10 @@ from mlia_svm.core.kernels import Precomputed
 
 SCALED = 3  # the root mean square of a column, up to which it counts as scaled
 LIBRARIES = "mlia_svm", "sklearn", "joblib"  # a warning points past their lines
+NO_MARGIN = (
+    "the answer has no margin (rho <= 0). Even the optimum has none if the classes' reduced "
+    "convex hulls overlap."
+)
 
 
 class ConvergenceWarning(UserWarning):
@@ -31,13 +35,13 @@ def warn_unconverged(
 ) -> None:
     """Say how far a fit is from `tol`. `scalable` says whether scaling the features could help."""
     if certificate.kkt_violation == math.inf and math.isfinite(certificate.primal):
-        rest = (
-            "the answer has no margin (rho <= 0). If that is so at the optimum, the classes' "
-            "reduced convex hulls overlap, and w is 0. Try a larger nu."
-        )
+        state, first = NO_MARGIN, ["a larger nu"]
     else:
-        rest = _shortfall(tol, certificate, scalable, cures)
-    message = f"{who} stopped short of tol={tol:g}{after}: {rest}"
+        state, first = _shortfall(tol, certificate)
+        first = ["scaling the features to mean 0 and variance 1"] * scalable + first
+    *others, last = dict.fromkeys([*first, *cures])
+    advice = f"{''.join(f'{cure}, ' for cure in others)}{'or ' * bool(others)}{last}"
+    message = f"{who} stopped short of tol={tol:g}{after}: {state} Try {advice}."
     warnings.warn(message, category, stacklevel=_users_level())
 
 
@@ -49,9 +53,8 @@ def _users_level() -> int:
     return level
 
 
-def _shortfall(
-    tol: float, certificate: Certificate, scalable: bool, cures: Iterable[str]
-) -> str:
+def _shortfall(tol: float, certificate: Certificate) -> tuple[str, list[str]]:
+    """Where the fit stands, and any cure that this suggests."""
     violation, rounding = certificate.kkt_violation, certificate.rounding
     whole = (
         "the primal value"
@@ -67,11 +70,8 @@ def _shortfall(
     if certificate.feasible and violation < max(
         1e-12, rounding if rounding > tol else 0
     ):
-        text += " That is as near as float64 can tell."
-        cures = dict.fromkeys(["a larger tol", *cures])
-    scaling = ["scaling the features to mean 0 and variance 1"] * scalable
-    *others, last = *scaling, *cures
-    return f"{text} Try {''.join(f'{cure}, ' for cure in others)}{'or ' * bool(others)}{last}."
+        return f"{text} That is as near as float64 can tell.", ["a larger tol"]
+    return text, []
 
 
 def is_unscaled(X: Any, kernel: Any = None) -> bool:

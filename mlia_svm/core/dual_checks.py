@@ -64,6 +64,10 @@ def _check_constraints(dual: DualProblem) -> None:
         )
     if callable(dual.unit) and not dual.totals.all():
         raise ValueError("a group's total is 0; nu must be above 0 and at most 1")
+    if dual.is_regression and np.abs(dual.totals).sum() > dual.C.sum() / 2 * (
+        1 + 1e-12
+    ):
+        raise ValueError("the tube's width would be negative; nu must be at most 1")
     for members, total in zip(dual.members, dual.totals, strict=True):
         least, most = dual.low[members].sum(), dual.high[members].sum()
         if not least * (1 + 1e-12) <= total <= most * (1 + 1e-12):

@@ -135,6 +135,8 @@ class Model:
             return w
         # The constraint holds only to rounding, so another origin gives a slightly different sum.
         noise += 2 * abs(c.sum()) * np.abs(centred).max(axis=0)
+        if not dual.t.any() and (np.abs(w) <= noise).all():
+            return 0 * w  # with no targets, rounding error would pass for a margin
         targets = dual.t - dual.biases(self.biases)
         unit = abs(dual.unit_at(self.c, targets, self.biases)) or 1.0
         return unit * recovered_weights(

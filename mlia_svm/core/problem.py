@@ -70,7 +70,7 @@ class GeneralProblem:
 
     @property
     def is_regression(self) -> bool:
-        return len(self.dual) > self.n
+        return self.dual.is_regression
 
     @cached_property
     def is_classification(self) -> bool:
@@ -88,6 +88,12 @@ class GeneralProblem:
         """The multipliers from which every run starts: 0, unless a group has a sum to fill."""
         return finite_array("start", np.abs(self.dual.feasible()))
 
+    @property
+    def relative_C(self) -> float:
+        """The largest bound, over the unit of a residual where that is known beforehand."""
+        unit = self.dual.unit
+        return float(self.dual.C.max() / (1 if callable(unit) else unit))
+
     @cached_property
     def origin(self) -> Values:
         return origin_of(self.X, self.kernel, self.dual.is_balanced)
@@ -95,9 +101,7 @@ class GeneralProblem:
     @cached_property
     def expansion(self) -> Expansion | None:
         """For a polynomial kernel whose values are too large to work with as they are."""
-        dual = self.dual
-        C = dual.C.max() / (1 if callable(dual.unit) else dual.unit)
-        return Expansion.of(self.kernel, self.X, C, dual.is_balanced)
+        return Expansion.of(self.kernel, self.X, self.relative_C, self.dual.is_balanced)
 
     @cached_property
     def expanded(self) -> "GeneralProblem":

@@ -15,6 +15,7 @@ from mlia_svm.core.kernels import Kernel, Linear, Precomputed
 from mlia_svm.core.model import as_bias
 from mlia_svm.core.problem import GeneralProblem, as_classification, check_problem
 from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.rounding import HARMLESS
 from mlia_svm.core.solution import Solution
 from mlia_svm.core.steps import Run, Step, Trace, drain
 from mlia_svm.core.verification import bias_and_scores
@@ -75,10 +76,10 @@ def solve_dual_by(
 
     `start` is a signed c to begin near. A method ignores the options that it does not have.
     """
-    rows, points = np.unique(dual.points, return_inverse=True)
+    rows = dual.rows
     if len(rows) < len(X):
         X = X[np.ix_(rows, rows)] if isinstance(kernel, Precomputed) else X[rows]
-    problem = GeneralProblem(X, replace(dual, points=points), kernel)
+    problem = GeneralProblem(X, replace(dual, points=dual.places), kernel)
     offered: dict[str, Any] = {"cache_mb": cache_mb, "shrinking": shrinking}
     if start is not None:
         offered["start"] = np.abs(dual.feasible(start))
@@ -132,13 +133,16 @@ def _run(
 
 
 def finished(solution: Solution) -> Solution:
-    """With b clear of rounding or, if it falls short of `tol`, stretched if that meets it."""
+    """With b clear of rounding, or stretched if rounding alone keeps it from `tol`."""
     problem, has_sums = solution.problem, solution.problem.dual.totals.any()
-    if not has_sums and solution.converged:
+    if not has_sums and (
+        solution.converged or solution.certificate.kkt_violation > HARMLESS
+    ):
         return solution
-    b, scores = bias_and_scores(solution)
+    posed = solution.expanded or solution
+    w = posed.w if isinstance(posed.problem.kernel, Linear) else None
     found = certified(
-        problem.dual, solution.c, b, scores, solution.tol, solution._weights
+        problem.dual, solution.c, *bias_and_scores(posed), solution.tol, w
     )
     moved = replace(solution, alpha=np.abs(found.c), _weights=found.w)
     # The scores may be the polynomial expansion's, whose b differs by what alpha decides.

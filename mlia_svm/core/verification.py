@@ -9,6 +9,7 @@ from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.kernels import Linear
 from mlia_svm.core.model import Bias, Model
 from mlia_svm.core.problem import GeneralProblem, check_problem
+from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import kernel_rounding, linear_rounding, sum_nearest
 
 
@@ -67,6 +68,12 @@ def bias_and_scores(model: Model) -> tuple[Array, Scores]:
     for rows, K in model.problem.kernel_blocks(X, support):
         values[rows], rounding[rows] = K @ c[support], kernel_rounding(K, c[support])
     return model.biases, Scores.of_kernel(model.c, values[points], rounding[points])
+
+
+def certify_scores(dual: DualProblem, c: Array, values: Array) -> DualSolution:
+    """With the final bias, from each variable's K @ c, which is taken to be exact."""
+    b = dual.final_bias(c, dual.t - values)
+    return DualSolution(c, b, certificate_of(dual, c, b, Scores.of_kernel(c, values)))
 
 
 def certify_margins(

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlia_svm.core import Problem, WorkingSetStep
+from mlia_svm.core import GeneralProblem, WorkingSetStep
 from mlia_svm.core.checks import Array, positive_integer, positive_number, switch
-from mlia_svm.core.formulations import c_svc
-from mlia_svm.core.steps import Answer, Run
+from mlia_svm.core.model import Bias, as_bias
+from mlia_svm.core.steps import Answer, Run, starting_dual
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.options import Move, Options
 from mlia_svm.fast.smo.inner_loop import MAX_BLOCK
@@ -15,7 +15,7 @@ from mlia_svm.fast.solver import dual_moves
 
 
 def fast(
-    problem: Problem,
+    problem: GeneralProblem,
     tol: float,
     rng: np.random.Generator,
     cache_mb: float = 200,
@@ -36,10 +36,9 @@ def fast(
     if max_steps is not None:
         positive_integer("max_steps", max_steps)
     problem.points_and_kernel()  # tries out a kernel function
-    posed, expansion = problem.expanded, problem.expansion
-    dual = c_svc(problem.y, problem.C)
-    K = KernelMatrix(posed.kernel, posed.X, cache_mb, problem.C, dual.is_balanced)
-    c, value, found = np.zeros(len(dual)), 0.0, None
+    dual, size = problem.dual, problem.relative_C
+    K = KernelMatrix(problem.kernel, problem.X, cache_mb, size, dual.is_balanced)
+    c, value, found = dual.y * problem.start, starting_dual(problem), None
 
     def moves() -> Iterator[Move]:
         nonlocal found
@@ -48,11 +47,12 @@ def fast(
         if (found.c != c).any():
             yield Move.to(found, "the answer with the best certificate")
 
-    def bias(b: Array, w: Array | None = None) -> float:
-        shift = expansion.bias_shift(posed.X, c) if expansion else 0
-        return float(K.intercept(dual, c, b, w)[0] - shift)
+    def bias(b: Array, w: Array | None = None) -> Bias:
+        return as_bias(K.intercept(dual, c, b, w))
 
     for move in moves():
+        if not move.steps and np.array_equal(move.c, c[move.variables]):
+            continue  # such as the move to the start, where a trace already begins
         c[move.variables], gain, value = move.c, move.dual - value, move.dual
         moved = move.variables, np.abs(move.c), bias(move.b, move.w)
         yield WorkingSetStep(move.reason, *moved, gain, move.steps, K.gram.evaluations)

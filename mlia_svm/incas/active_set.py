@@ -26,8 +26,7 @@ class ActiveSet:
     """
 
     def __init__(self, X: Array, dual: DualProblem, kernel: Kernel) -> None:
-        rows, self.points = np.unique(dual.points, return_inverse=True)
-        self.X, self.kernel = X[rows], kernel
+        self.X, self.points, self.kernel = X[dual.rows], dual.places, kernel
         self.y, self.t, self.totals = dual.y, dual.t, dual.totals
         self.C: Values = dual.C
         self.alpha, self.b, self.E = np.zeros(len(dual)), 0 * self.totals, -self.t
@@ -41,7 +40,7 @@ class ActiveSet:
         return self.S.group
 
     def restart_from(self, c: Array, scores: Array | None = None) -> None:
-        """Take over a feasible c = y alpha, and K @ c if known. Its free variables join S in turn."""
+        """Take over a feasible c = y alpha, and K @ c if it is known. S starts empty."""
         self.alpha, self.S = (self.y * c).clip(0, self.C), FreeSet(self.group)
         self.b = 0 * self.totals
         if scores is None:
@@ -130,7 +129,7 @@ class ActiveSet:
         self.drift += EPSILON * float(np.abs(change) @ self.size[rows])
         self.E = self.E + change[:h] @ self.S.rows + change[h:] @ K_extra
         gain = -change @ (before + self.E[rows]) / 2
-        for group, places in self.S.places().items():
+        for group, places in self.S.places.items():
             self.shift_bias(-self.E[rows[places[0]]], group)
         left = rows[(new == 0) | (new == self.C[rows])].tolist()
         for j in left:
@@ -169,7 +168,7 @@ class ActiveSet:
 
     def worst_violator(self, caution: float = 1) -> int | None:
         """The variable outside S with the largest violation that is not rounding error."""
-        anchored = self.S.places()
+        anchored = self.S.places
         self.centre_bias([g for g in range(len(self.b)) if g not in anchored])
         violations = self.violations(caution)
         return int(violations.argmax()) if (violations > 0).any() else None
@@ -245,7 +244,7 @@ class ActiveSet:
     def level(self) -> SetStep:
         """Solve the system again for what is left of the groups' sums and the errors of S."""
         S, c = self.S, self.alpha * self.y
-        rows, follows = np.array(S.indices), S.followers()
+        rows, follows = np.array(S.indices), S.followers
         missing = self.totals - [
             math.fsum(c[self.group == g]) for g in range(len(self.b))
         ]
@@ -254,7 +253,7 @@ class ActiveSet:
             self.E[rows]
             + missing[self.group[rows[~follows]]] @ S.rows[~follows][:, rows]
         )
-        for places in S.places().values():
+        for places in S.places.values():
             E[places] = E[places[0]] - E[places]
         change = S.balanced(S.factor.weights(S.factor.coordinates(E[follows])), missing)
         alpha, rate = self.alpha[rows], self.y[rows] * change

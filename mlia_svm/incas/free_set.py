@@ -27,6 +27,7 @@ class FreeSet:
         self.indices: list[int] = []
         self.factor = Factor()
         self._rows = np.empty((0, len(group)))
+        self._arrange()
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -36,35 +37,24 @@ class FreeSet:
         """K[S, :]"""
         return self._rows[: len(self)]
 
-    def places(self) -> dict[int, Array]:
-        """For each group that has an anchor, where its variables are in S."""
-        groups = self.group[self.indices]
-        return {g: at for g in (0, 1) if len(at := np.flatnonzero(groups == g))}
-
     def has_anchor_for(self, k: int) -> bool:
-        return self.group[k] in self.places()
+        return self.group[k] in self.places
 
     def balanced(self, values: Array, sums: Array) -> Array:
         """Spread a value for each column over S. The anchors make up these sums of the groups."""
         spread = np.zeros(len(self))
-        spread[self.followers()] = values
-        for g, places in self.places().items():
+        spread[self.followers] = values
+        for g, places in self.places.items():
             spread[places[0]] = sums[g] - spread[places[1:]].sum()
         return spread
 
-    def followers(self) -> Array:
-        """Which places of S have a column in the factor."""
-        follows = np.ones(len(self), bool)
-        follows[[places[0] for places in self.places().values()]] = False
-        return follows
-
     def project(self, k: int, K_k: Array) -> Projection:
         """Project variable k, whose row of the Gram matrix is K_k, on the hull of S."""
-        S, places, own = np.array(self.indices), self.places(), self.group[k]
+        S, places, own = np.array(self.indices), self.places, self.group[k]
         K_0, g, g_k = self.rows[places[own][0]], np.zeros(len(S)), {}
         for group, at in places.items():
             g[at[1:]], g_k[group] = from_anchor(K_0[S[at]], K_k[S[at]], K_k[k])
-        rho = self.factor.coordinates(g[self.followers()])
+        rho = self.factor.coordinates(g[self.followers])
         beta = self.balanced(self.factor.weights(rho), np.arange(2) == own)
         eta = float(g_k[own] - rho @ rho)
         return Projection(
@@ -79,10 +69,11 @@ class FreeSet:
             self._grow()
         self.indices.append(k)
         self.rows[-1] = K_k
+        self._arrange()
 
     def remove(self, k: int) -> None:
         place = self.indices.index(k)
-        group, follows = self.places()[self.group[k]], self.followers()
+        group, follows = self.places[self.group[k]], self.followers
         column_of = follows.cumsum() - 1
         if follows[place]:
             self.factor.remove(column_of[place])
@@ -91,6 +82,7 @@ class FreeSet:
             self.factor.remove(column_of[group[1]])
         self.rows[place:-1] = self.rows[place + 1 :]
         del self.indices[place]
+        self._arrange()
 
     def add_columns(self, columns: Array) -> None:
         """Extend the rows to new points of group 0, at the end of the data."""
@@ -102,6 +94,14 @@ class FreeSet:
         self._rows = np.delete(self.rows, k, axis=1)
         self.group = np.delete(self.group, k)
         self.indices = [j - (j > k) for j in self.indices]
+
+    def _arrange(self) -> None:
+        groups = self.group[self.indices]
+        # For each group that has an anchor, where its variables are in S.
+        self.places = {g: at for g in (0, 1) if len(at := (groups == g).nonzero()[0])}
+        self.followers = np.ones(len(self), bool)  # the places with a column
+        for places in self.places.values():
+            self.followers[places[0]] = False
 
     def _noise(self, beta: Array, K_kk: float) -> float:
         """The rounding error of eta, which is a sum of kernel values weighted by beta."""

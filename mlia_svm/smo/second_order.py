@@ -44,37 +44,42 @@ class SMOState:
 
     def __init__(self, problem: GeneralProblem, cache: KernelCache, rule: str) -> None:
         self.dual, self.cache, self.rule = problem.dual, cache, rule
-        self.y = problem.y
-        self.C: Values = self.dual.C
+        self.y, self.C = problem.y, self.dual.C
         self.alpha, self.b = problem.start.copy(), np.zeros(len(self.dual.totals))
         self.E, self.active = np.empty(len(self.dual)), np.arange(0)
         self.unshrink()
 
+    def activate(self, active: Array) -> None:
+        """Gather what every step reads of these variables."""
+        self.active, self._diagonal = active, self.cache.diagonal[active]
+        self._y, self._groups = self.y[active], self.dual.group[active]
+        self._C: Values = self.C[active]
+        self._members = [self._groups == group for group in range(len(self.b))]
+
     def index_sets(self) -> list[tuple[Array, Array, Array]]:
-        """The b_i of the active variables, and which are in I_up and I_low, for each group."""
-        active, sets = self.active, []
-        state, E = (self.y[active], self.alpha[active], self.C[active]), self.E[active]
-        up, low, groups = in_up(*state), in_low(*state), self.dual.group[active]
-        for group, b in enumerate(self.b):
-            own = groups == group
-            if (up & own).any() and (low & own).any():  # or it has no pair to move
-                sets.append((signed_gradient(b, E), up & own, low & own))
-        return sets
+        """For each group: the b_i of the active variables, and its I_up and I_low."""
+        state, E = (self._y, self.alpha[self.active], self._C), self.E[self.active]
+        up, low = in_up(*state), in_low(*state)
+        return [
+            (signed_gradient(b, E), up & own, low & own)
+            for b, own in zip(self.b.tolist(), self._members, strict=True)
+        ]
 
     def choose(
         self, b_i: Array, up: Array, low: Array, tolerance: float
     ) -> Choice | None:
         """The pair of one group, unless the group meets the stopping criterion."""
         one, two = argmax_up(b_i, up), argmin_low(b_i, low)
-        if (b_i[one] - b_i[two]) / 2 <= tolerance:
+        if not (up[one] and low[two]) or (b_i[one] - b_i[two]) / 2 <= tolerance:
             return None
-        i, diagonal = self.active[one], self.cache.diagonal
-        K_i = self.cache.row(i, self.active)
+        K_i = self.cache.row(self.active[one], self.active)
         if self.rule == "most_violating":
             return Choice(b_i[one] - b_i[two], one, two, K_i)
-        eta = curvature(diagonal[i], K_i, diagonal[self.active])
+        eta = curvature(self._diagonal[one], K_i, self._diagonal)
         two = second_order_choice(b_i[one], b_i, low, eta)
-        merit = second_order_gain(b_i[one] - b_i[two], np.maximum(eta[two], TAU))
+        merit = second_order_gain(
+            b_i[one] - b_i[two], eta[two] if eta[two] > 0 else TAU
+        )
         return Choice(float(merit), one, two, K_i)
 
     def step(self, tolerance: float) -> PairStep | None:
@@ -83,27 +88,31 @@ class SMOState:
         if not any(choices):
             return None
         _, one, two, K_i = max(filter(None, choices), key=lambda choice: choice.merit)
-        i, j = pair = self.active[[one, two]].tolist()
+        places, group = np.array([one, two]), self._groups[one]
+        i, j = (pair := self.active[places]).tolist()
         K_j = self.cache.row(j, self.active)
 
-        K, group = np.array([K_i[[one, two]], K_j[[one, two]]]), self.dual.group[i]
+        K = np.array([K_i[places], K_j[places]])
         y, C, alpha, E = self.y[pair], self.C[pair], self.alpha[pair], self.E[pair]
-        step = weighted_step(K, y, C, alpha, self.b.item(group), E)._replace(i=i, j=j)
+        step = weighted_step(K, y, C, alpha, self.b.item(group), E)
         if not step.moved:  # rounding has the last word
             return None
-        step.apply(self.alpha)
-        # Only the pair's own group gets the new b.
-        shift = (step.new_b - step.b) * (self.dual.group[self.active] == group)
-        unshifted = error_change(step._replace(new_b=step.b), self.y, K_i, K_j)
-        self.E[self.active] += unshifted + shift
+        change = error_change(step, y, K_i, K_j)
+        if len(self.b) > 1:  # the other group keeps its b
+            change[~self._members[group]] -= step.new_b - step.b
+        self.E[self.active] += change
+        self.alpha[pair] = step.new_alpha1, step.new_alpha2
         b, self.b[group] = as_bias(self.b), step.new_b
-        return step._replace(b=b, new_b=as_bias(self.b))
+        return step._replace(i=i, j=j, b=b, new_b=as_bias(self.b))
 
     def shrink(self) -> None:
         """Set aside the variables that are in no violating pair."""
-        keep = np.any([stays_active(*sets) for sets in self.index_sets()], axis=0)
+        keep = np.zeros(len(self.active), bool)
+        for b_i, up, low in self.index_sets():
+            if up.any() and low.any():
+                keep |= stays_active(b_i, up, low)
         if keep.any():
-            self.active = self.active[keep]
+            self.activate(self.active[keep])
 
     def unshrink(self) -> None:
         """Make every variable active, and reconstruct the gradient of those that were not."""
@@ -112,7 +121,7 @@ class SMOState:
         self.E[stale] = self.b[self.dual.group[stale]] - self.dual.t[stale]
         for k in np.flatnonzero(self.alpha).tolist():
             self.E[stale] += self.alpha[k] * self.y[k] * self.cache.row(k, stale)
-        self.active = everyone
+        self.activate(everyone)
 
     def final_bias(self) -> Array:
         b: Values = self.b[self.dual.group]

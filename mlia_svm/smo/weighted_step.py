@@ -32,11 +32,11 @@ def weighted_step(
 
     eta = curvature(K11, K12, K22)
     L, H = weighted_bounds(alpha1, alpha2, y1, y2, C1, C2)
-    unclipped = unclipped_alpha2(alpha2, y2, E1, E2, eta) if eta > 0 else None
-    if unclipped is None:
-        new2 = best_end(alpha2, y2, E1, E2, eta, L, H)
-    else:
+    if eta > 0:
+        unclipped = unclipped_alpha2(alpha2, y2, E1, E2, eta)
         new2 = clip(unclipped, L, H)
+    else:
+        unclipped, new2 = None, best_end(alpha2, y2, E1, E2, eta, L, H)
     move = alpha1, alpha2, recover_alpha1(alpha1, alpha2, new2, y1, y2), new2
     new1, new2 = tidy_pair(*move, C1)[0], tidy_pair(*move, C2)[1]
 

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 
 from mlia_svm.core import RBF, Linear, Polynomial, Problem, Solution
 from mlia_svm.core.checks import Array, finite_array, finite_matrix, positive_number
+from mlia_svm.core.convergence import ConvergenceWarning
 from mlia_svm.core.kernels import Kernel
-from mlia_svm.core.running import METHODS, ConvergenceWarning, limited, solve
+from mlia_svm.core.running import METHODS, limited, solve
 from mlia_svm.datasets import make_blobs
 from mlia_svm.datasets.bundled import FEATURES
 from mlia_svm.viz import style

@@ -1,6 +1,6 @@
 """Figures about primal and dual values, multipliers and Gram matrices."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,10 +8,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.image import AxesImage
 
-from mlia_svm.core import Model, Trace, certify
+from mlia_svm.core import Certificate, Model, Trace, certify
 from mlia_svm.core.checks import Array
 from mlia_svm.datasets.bundled import CLASSES
-from mlia_svm.smo import final_bias, signed_gradient
 from mlia_svm.viz.plane import draw_points
 from mlia_svm.viz.style import GREEN, GREY, INK, PURPLE
 
@@ -43,11 +42,13 @@ def draw_staircase(ax: Axes, model: Model, classes: Iterable[str] = CLASSES) -> 
 
 def stopped_after(run: Trace, count: int) -> Model:
     """What the solver would return if stopped after `count` steps: b comes from all points."""
-    model = run.model_after(count)
-    problem = model.problem
-    E = model.decision_function(problem.X) - problem.y
-    b = final_bias(signed_gradient(model.b, E), problem.y, model.alpha, problem.C)
-    return Model(problem, model.alpha, b)
+    return Model.with_final_bias(run.solution.problem, run.model_after(count).alpha)
+
+
+def objective_limits(certificates: Sequence[Certificate]) -> tuple[float, float]:
+    """From the first dual value to well above the last primal value."""
+    low = certificates[0].dual
+    return low, low + (2.5 * abs(certificates[-1].primal - low) or 1)
 
 
 def draw_progress(ax: Axes, run: Trace, samples: int = 150) -> None:
@@ -71,7 +72,7 @@ def draw_progress(ax: Axes, run: Trace, samples: int = 150) -> None:
         label="dual D",
     )
     ax.set(xlabel="step", ylabel="objective", xlim=(0, max(1, len(run))))
-    ax.set_ylim(0, 2.5 * abs(certificates[-1].primal))
+    ax.set_ylim(objective_limits(certificates))
 
 
 def draw_gram(ax: Axes, K: Array, y: Array) -> AxesImage:

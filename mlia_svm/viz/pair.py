@@ -100,12 +100,16 @@ def draw_parabola(
     dot(ax, end, rise(float(end)), END)
 
 
+def draw_box(ax: Axes, C1: float, C2: float) -> None:
+    ax.add_patch(
+        Rectangle((0, 0), C2, C1, facecolor="#f6f6f6", edgecolor=GREY, zorder=0)
+    )
+
+
 def frame_box(ax: Axes, C: float, low: float = -0.3, high: float = 1.3) -> None:
     """The square [0, C]^2, with alpha2 across and alpha1 up. Limits are in units of C."""
     side = float(C)
-    ax.add_patch(
-        Rectangle((0, 0), side, side, facecolor="#f6f6f6", edgecolor=GREY, zorder=0)
-    )
+    draw_box(ax, side, side)
     ax.set(
         xlim=(low * side, high * side), ylim=(low * side, high * side), aspect="equal"
     )
@@ -120,13 +124,17 @@ def draw_segment(
     y2: int,
     C: float,
     unclipped: float | None = None,
+    C2: float | None = None,
 ) -> None:
-    """The constraint line, its part from L to H and, given the `unclipped` value, the step."""
+    """The constraint line, its part from L to H and, given the `unclipped` value, the step.
+
+    C2 is the bound of alpha2, where it is not C.
+    """
 
     def on_line(new: float) -> tuple[float, float]:
         return float(new), float(smo.recover_alpha1(alpha1, alpha2, new, y1, y2))
 
-    L, H = smo.clip_bounds(alpha1, alpha2, y1, y2, C)
+    L, H = smo.weighted_bounds(alpha1, alpha2, y1, y2, C, C2 or C)
     ax.plot(
         *np.transpose([on_line(x) for x in ax.get_xlim()]),
         label="outside the box",

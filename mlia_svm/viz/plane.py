@@ -132,16 +132,24 @@ def grid(ax: Axes, resolution: int) -> tuple[Array, Array, Array]:
     return across, up, np.column_stack([across.ravel(), up.ravel()])
 
 
-def draw_decision_values(ax: Axes, across: Array, up: Array, f: Array) -> None:
-    """What `draw_regions` draws, from a `decision_grid`."""
+def draw_decision_values(
+    ax: Axes,
+    across: Array,
+    up: Array,
+    f: Array,
+    widths: Sequence[float] = (1,),
+    name: str = MARGIN_LABEL,
+) -> None:
+    """What `draw_regions` draws, from a `decision_grid`. f is traced at +-`widths`."""
     far = np.abs(f).max() + 1
     ax.contourf(across, up, f, [-far, 0, far], colors=["#e2eff7", "#fbebdf"], zorder=0)
     for levels, style, label in (
         ([0], BOUNDARY, "boundary"),
-        ([-1, 1], MARGIN, MARGIN_LABEL),
+        ([side * m for m in widths for side in (-1, 1)], MARGIN, name),
     ):
         plural = {f"{name}s": value for name, value in style.items()}
-        ax.contour(across, up, f, levels, zorder=2, **plural)
+        if levels:
+            ax.contour(across, up, f, levels, zorder=2, **plural)
         ax.plot([], [], label=label, **style)  # contours make no entry in a legend
 
 
@@ -171,6 +179,10 @@ def draw_model(
     if X is not None or y is not None:
         raise ValueError(
             "a Model draws its own data; for other points, use draw_points"
+        )
+    if not model.problem.is_classification:
+        raise ValueError(
+            "draw_model draws a classification with C; for the others, use viz.debug"
         )
     X, size = model.problem.X, 3.4 * marker_size(model.problem.n)
     draw_points(ax, X, model.problem.y, names, CLASSES if classes is None else classes)

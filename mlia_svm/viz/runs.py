@@ -11,8 +11,7 @@ from matplotlib.transforms import Bbox
 
 from mlia_svm.core import Trace
 from mlia_svm.core.checks import Array
-from mlia_svm.core.verification import certify_margins
-from mlia_svm.smo.bias import final_bias, signed_gradient
+from mlia_svm.core.verification import certify_scores
 from mlia_svm.smo.second_order import REASONS
 from mlia_svm.viz.style import GREEN, PURPLE, solver_style
 
@@ -134,24 +133,20 @@ def gap_curve(run: Trace, samples: int) -> Curve:
 def _gaps_after(run: Trace, counts: Array) -> list[float]:
     """The gap of `stopped_after` each count, from one replay and one pass over the kernel."""
     problem = run.solution.problem
-    y, C, alphas = problem.y, problem.C, np.zeros((len(counts), problem.n))
-    for row, (start, end) in enumerate(pairwise([0, *counts])):
+    dual, alpha, cs = problem.dual, problem.start.copy(), []
+    for start, end in pairwise([0, *counts]):
         for step in run[start:end]:
-            step.apply(alphas[row])
-        alphas[row + 1 :] = alphas[row]
-    used, outputs = np.flatnonzero(alphas.any(axis=0)), np.zeros_like(alphas)
+            step.apply(alpha)
+        cs.append(alpha * dual.y)
+    c = np.reshape(cs, (len(counts), len(dual)))
+    used, outputs = np.flatnonzero(c.any(axis=0)), np.zeros((len(c), problem.n))
     if len(used):
-        for rows, K in problem.kernel_blocks(problem.X, used):
-            outputs[:, rows] = (alphas * y)[:, used] @ K.T
-    gaps = []
-    for alpha, wx in zip(alphas, outputs, strict=True):
-        b = final_bias(signed_gradient(0, wx - y), y, alpha, C)
-        gaps.append(
-            certify_margins(
-                alpha, y, C, y * (wx + b), float(alpha * y @ wx)
-            ).relative_gap
-        )
-    return gaps
+        for rows, K in problem.kernel_blocks(problem.X, dual.points[used]):
+            outputs[:, rows] = c[:, used] @ K.T
+    return [
+        certify_scores(dual, each, values[dual.points]).certificate.relative_gap
+        for each, values in zip(c, outputs, strict=True)
+    ]
 
 
 def draw_curves(

@@ -32,3 +32,20 @@ def test_a_point_in_the_affine_hull_is_its_own_projection():
     np.testing.assert_allclose(
         [*projection.beta @ X[:3], projection.beta.sum()], [*X[3], 1]
     )
+
+
+def test_two_groups_share_one_factor_and_each_has_its_anchor():
+    rng = np.random.default_rng(0)
+    X, group = rng.normal(size=(8, 10)), np.arange(8) % 2
+    K, S = X @ X.T, FreeSet(group)
+    for k in rng.integers(8, size=300).tolist():
+        if k in S.indices:
+            S.remove(k)
+        else:
+            S.add(k, K[k], S.project(k, K[k]) if S.has_anchor_for(k) else None)
+        anchor = {group[j]: j for j in reversed(S.indices)}
+        rest = [j for j in S.indices if j != anchor[group[j]]]
+        sides = X[rest] - X[[anchor[group[j]] for j in rest]]
+        np.testing.assert_allclose(
+            S.factor.R.T @ S.factor.R, sides @ sides.T, atol=1e-10
+        )

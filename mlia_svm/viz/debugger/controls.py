@@ -12,9 +12,9 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
-from mlia_svm.core import Problem, trace
+from mlia_svm.core import GeneralProblem, Problem, trace
 from mlia_svm.core.checks import positive_integer, positive_number
-from mlia_svm.core.problem import check_problem
+from mlia_svm.core.problem import as_classification, check_problem
 from mlia_svm.core.running import METHODS, limited
 from mlia_svm.pegasos import random_batches
 from mlia_svm.viz.debugger.dual_view import DualView
@@ -130,17 +130,20 @@ class Debugger(Explorer):
 
 
 def debug(
-    problem: Problem,
-    method: str = "simplified",
+    problem: GeneralProblem,
+    method: str | None = None,
     names: Sequence[str] = "",
     **options: Any,
 ) -> Debugger:
     """Record a run of any method of `solve`, or of "pegasos", and step through it.
 
+    The default method is "simplified" for a `Problem`, and otherwise "second_order".
     `names` labels the points of a small problem. `options` go to `trace`. Pegasos takes `steps`,
     `batch_size`, `seed` and `project`, or its own list of `batches`.
     """
-    check_problem(problem)
+    check_problem(problem, GeneralProblem)
+    if method is None:
+        method = "simplified" if isinstance(problem, Problem) else "second_order"
     if problem.n > MAX_POINTS:
         raise ValueError(
             f"the debugger's limit is {MAX_POINTS:,} points; take a sample of the {problem.n:,}"
@@ -152,7 +155,8 @@ def debug(
         known = list(signature(_pegasos).parameters)[1:]
         if unknown := [name for name in options if name not in known]:
             raise ValueError(f"Pegasos has no option {unknown[0]!r}; it has {known}")
-        return Debugger(PegasosView(_pegasos(problem, **options), names))
+        plain = as_classification(problem, "Pegasos")
+        return Debugger(PegasosView(_pegasos(plain, **options), names))
     if method not in list(METHODS):
         raise ValueError(
             f"unknown method {method!r}; choose from {[*METHODS, 'pegasos']}"

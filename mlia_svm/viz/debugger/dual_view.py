@@ -5,20 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from mlia_svm import smo
-from mlia_svm.core import (
-    Linear,
-    Model,
-    SetStep,
-    WorkingSetStep,
-    certify,
-    kkt_violation,
-)
+from mlia_svm.core import Model, SetStep, WorkingSetStep, certify
 from mlia_svm.core.checks import Array
-from mlia_svm.core.verification import certify_margins
+from mlia_svm.core.model import as_bias
+from mlia_svm.core.verification import certify_scores
+from mlia_svm.viz.debugger.family_stages import stage_for
 from mlia_svm.viz.debugger.recordings import DualRecording
-from mlia_svm.viz.debugger.stage import Stage, frame_margins, number, place_margins
-from mlia_svm.viz.plane import draw_line, draw_regions
+from mlia_svm.viz.debugger.stage import number, place_margins
+from mlia_svm.viz.duality import objective_limits
 from mlia_svm.viz.style import GREEN, GREY, INK, ORANGE, PURPLE
 
 SETS = "α = 0", "free", "bounded"
@@ -34,18 +28,20 @@ class DualView:
         # The others never look at theirs, so every panel shows their final bias.
         method = recording.run.solution.method
         self.uses_working_bias = method in ("simplified", "platt", "incas")
-        self.stage = Stage(self.problem, names, self.layout)
+        self.stage = stage_for(recording.run.solution, names, self.layout)
+        self.C = self.problem.dual.C
+        self.weighted = bool(np.ptp(self.C))
         self._frame_values()
         self.frame_step()
 
     def events(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {"a point changes set": []}
-        alpha = np.zeros(self.problem.n)
+        alpha = self.problem.start.copy()
         for t, step in enumerate(self.recording.run, 1):
             rows = list(step.rows)
-            before = self.sets(alpha[rows])
+            before = self.sets(alpha, rows)
             step.apply(alpha)
-            changed = (before != self.sets(alpha[rows])).any()
+            changed = (before != self.sets(alpha, rows)).any()
             for kind in ["a point changes set"] * int(changed) + self.kinds(step):
                 found.setdefault(kind, []).append(t)
         return found
@@ -53,58 +49,74 @@ class DualView:
     def kinds(self, step: Any) -> list[str]:
         return [step.reason]
 
-    def sets(self, alpha: Array) -> Array:
-        return (alpha > 0).astype(int) + (alpha >= self.problem.C)
+    def sets(self, alpha: Array, rows: Any = slice(None)) -> Array:
+        return (alpha[rows] > 0).astype(int) + (alpha[rows] >= self.C[rows])
 
     def draw(self, t: int) -> tuple[str, list[str]]:
         """Draw the state after step t, and return its readout and the lines that explain it."""
         problem, stage, model = self.problem, self.stage, self.recording.model(t)
-        y, alpha, f = problem.y, model.alpha, model.decision_function(problem.X)
-        b_i, w_squared = (
-            smo.signed_gradient(model.b, f - y),
-            (alpha * y) @ (f - model.b),
+        dual, alpha, c = problem.dual, model.alpha, model.c
+        b_i = model.residuals() + dual.biases(model.biases)
+        _, b, certificate, *_ = certify_scores(dual, c, dual.t - b_i)
+        from_zero = not t and problem.is_classification
+        if not from_zero and not (t and self.uses_working_bias):
+            model = Model(problem, alpha, as_bias(b))
+        r = b_i - dual.biases(model.biases)
+        allowed = self.recording.run.solution.tol * max(
+            dual.unit_at(c, r, model.biases), 0
         )
-        final = smo.final_bias(b_i, y, alpha, problem.C)
-        m = y * (f - model.b + final)
-        certificate = certify_margins(alpha, y, problem.C, m, w_squared)
-        if self.uses_working_bias:
-            m = y * f
-        elif t:
-            model = Model(problem, alpha, final)
-        violating = kkt_violation(alpha, m, problem.C) > self.recording.run.solution.tol
+        violating, m = dual.violations(c, r) > allowed, stage.margins(r)
 
         places = stage.draw_points(m)
-        if stage.flat and isinstance(problem.kernel, Linear):
-            draw_line(stage.data, model.w, model.b)
-        elif stage.flat:
-            draw_regions(stage.data, model, resolution=50)
+        stage.draw_model(model)
         stage.mark(places[violating], "violates KKT", "h", 230, PURPLE)
         rows = self.chosen(self.recording.step(t)) if t else []
         stage.mark(places[rows], "chosen", "D", 300, GREEN)
         stage.axes["values"].axvline(t, color=INK, linestyle="-", linewidth=1)
-        start = ["The start: every multiplier is 0, and so is b."]
-        lines = self.draw_step(t, model, m, b_i) if t else start
+        lines = self.draw_step(t, model, m, b_i) if t else self.about_the_start()
         counts = np.bincount(self.sets(alpha), minlength=3)
         readout = (
             f"{self.recording.run.solution.method}, after step {t:,} of {len(self.recording):,}:  "
             f"P = {number(certificate.primal)},  D = {number(certificate.dual)},  "
-            f"b = {number(model.b)}\n"
-            f"support vectors: {counts[1]} free, {counts[2]} bounded;  "
+            f"{stage.biases(model)}\n"
+            f"{'variables' if problem.is_regression else 'support vectors'}: {counts[1]} free, {counts[2]} bounded;  "
             f"{counts[0]} with α = 0;  KKT violations: {violating.sum()}"
         )
         return readout, lines
+
+    def about_the_start(self) -> list[str]:
+        problem = self.problem
+        if problem.is_classification:
+            return ["The start: every multiplier is 0, and so is b."]
+        used, sums = int(np.count_nonzero(problem.start)), problem.dual.totals
+        multipliers = (
+            f"{used} of the multipliers make{'s' * (used == 1)} up the sum that ν sets"
+            + " for each group" * (len(sums) > 1)
+            if used
+            else "every multiplier is 0"
+        )
+        two = "Each point has two variables: ↑ pulls f up to it, and ↓ pulls f down."
+        return [
+            f"The start: {multipliers}. b is the final bias for these multipliers.",
+            *[two] * problem.is_regression,
+        ]
 
     def chosen(self, step: SetStep | WorkingSetStep) -> list[int]:
         entering = getattr(step, "entering", None)
         return list(step.rows) if entering is None else [entering]
 
     def frame_step(self) -> None:
-        ax, C = self.stage.axes["step"], self.problem.C
-        top = min(C, 1.1 * self.recording.largest or C)
-        frame_margins(ax)
+        ax, C = self.stage.axes["step"], self.heights(self.C)[0]
+        top = min(C, 1.1 * self.heights(self.recording.largest).max() or C)
+        self.stage.frame_margins(ax)
         left, right = ax.get_xlim()
         ax.plot([left, 1, 1, right], [C, C, 0, 0], "-", color=GREY, lw=5, alpha=0.3)
-        ax.set(ylim=(-0.08 * top, 1.08 * top), ylabel="multiplier")
+        label = "multiplier / its bound" if self.weighted else "multiplier"
+        ax.set(ylim=(-0.08 * top, 1.08 * top), ylabel=label)
+
+    def heights(self, alpha: Array) -> Array:
+        """Multipliers with different bounds are drawn as shares of them."""
+        return alpha / self.C if self.weighted else alpha
 
     def draw_step(self, t: int, model: Model, m: Array, b_i: Array) -> list[str]:
         """The three sets against the KKT conditions, and the way that each multiplier came."""
@@ -112,16 +124,15 @@ class DualView:
         alpha = model.alpha
         old, sets = self.recording.model(t - 1), self.sets(alpha)
         across, rows = place_margins(m), list(step.rows)
+        before, after = self.heights(old.alpha), self.heights(alpha)
         for kind, (marker, colour) in enumerate(
             [(".", GREY), ("o", GREEN), ("s", INK)]
         ):
-            points = across[sets == kind], alpha[sets == kind]
+            points = across[sets == kind], after[sets == kind]
             ax.scatter(
                 *points, 22, colour, marker=marker, label=SETS[kind], clip_on=False
             )
-        ax.vlines(
-            across[rows], old.alpha[rows], alpha[rows], ORANGE, label="change in α"
-        )
+        ax.vlines(across[rows], before[rows], after[rows], ORANGE, label="change in α")
 
         changes = [
             f"{stage.name(row)} ({SETS[self.sets(old.alpha)[row]]} → {SETS[sets[row]]})"
@@ -138,11 +149,9 @@ class DualView:
                 f"{len(rows)} multipliers moved, and D rose by {number(step.gain)}.",
                 ending,
             ]
-        # The free set has no errors, so E is measured from its first point.
-        ends = [k, rows[0]]
-        E = np.subtract(
-            *(old.decision_function(self.problem.X[ends]) - self.problem.y[ends])
-        )
+        # The free set has no errors, so E is measured from the anchor of k's group.
+        group, r = self.problem.dual.group, old.residuals()
+        E = r[k] - r[next(row for row in rows if group[row] == group[k])]
         length = f"{number(abs(E))} / {number(step.eta)}"
         length += (
             f" = {number(abs(E) / step.eta)}"
@@ -152,7 +161,8 @@ class DualView:
         carried_on = t > 1 and self.recording.step(t - 1).reason.startswith(
             "a variable"
         )
-        why = "has not yet reached margin 1" if carried_on else "violated KKT"
+        goal = "margin 1" if self.problem.is_classification else "an error of 0"
+        why = f"has not yet reached {goal}" if carried_on else "violated KKT"
         return [
             f"The entering variable, {stage.name(k)}, {why}. "
             f"The free set, of size {len(rows) - 1}, moved with it.",
@@ -168,12 +178,12 @@ class DualView:
             if T <= 100
             else np.unique(np.geomspace(1, T + 1, 80).round().astype(int) - 1)
         )
-        certificates = []
-        for t in times.tolist():
-            alpha = self.recording.model(t).alpha
-            E = Model(problem, alpha, 0).decision_function(problem.X) - problem.y
-            b = smo.final_bias(smo.signed_gradient(0, E), problem.y, alpha, problem.C)
-            certificates.append(certify(problem, alpha, b))
+        certificates = [
+            certify(
+                problem, Model.with_final_bias(problem, self.recording.model(t).alpha)
+            )
+            for t in times.tolist()
+        ]
         ax.plot(
             times,
             [certificate.primal for certificate in certificates],
@@ -183,7 +193,5 @@ class DualView:
         ax.plot(
             times, [certificate.dual for certificate in certificates], "-", color=GREEN
         )
-        ax.set(
-            ylim=(0, 2.5 * abs(certificates[-1].primal) or 1), ylabel="P (dashed) and D"
-        )
+        ax.set(ylim=objective_limits(certificates), ylabel="P (dashed) and D")
         self.stage.frame_time(ax, T)

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from mlia_svm import smo
 from mlia_svm.core import Model, PairStep
 from mlia_svm.core.checks import Array
 from mlia_svm.smo import second_order, simplified
 from mlia_svm.viz.debugger.dual_view import DualView
 from mlia_svm.viz.debugger.stage import number, term
-from mlia_svm.viz.pair import draw_parabola, draw_segment, frame_box
+from mlia_svm.viz.pair import draw_box, draw_parabola, draw_segment, frame_box
 from mlia_svm.viz.style import BLUE, INK, ORANGE
 
 CHOICES = {
@@ -47,24 +46,22 @@ class PairView(DualView):
 
     def frame_step(self) -> None:
         axes = self.stage.axes
-        frame_box(axes["box"], self.problem.C)
+        frame_box(axes["box"], 1 if self.weighted else self.C[0])
+        if self.weighted:  # each pair has its own box
+            axes["box"].patches[0].remove()
+            axes["box"].set(xlabel="α₂ / larger bound", ylabel="α₁ / larger bound")
         axes["parabola"].set(
             xlim=(-0.7, 3), ylim=(-1, 2.5), xticks=[0, 1], yticks=[0, 1]
         )
-        axes["bias"].set(xlim=(-0.35, 1.35), ylim=(4.5, -0.9), xticks=[], xlabel="bias")
+        whose = "bias" if len(self.problem.dual.totals) == 1 else "the group's bias"
+        axes["bias"].set(xlim=(-0.35, 1.35), ylim=(4.5, -0.9), xticks=[], xlabel=whose)
         drawn = "new b" if self.uses_working_bias else "final b"
         axes["bias"].set_yticks(range(5), ["b₁", "b₂", drawn, "m(α)", "M(α)"])
 
     def draw_step(self, t: int, model: Model, m: Array, b_i: Array) -> list[str]:
-        step, axes, y, C = (
-            self.recording.step(t),
-            self.stage.axes,
-            self.problem.y,
-            self.problem.C,
-        )
-        y1, y2, delta = y[step.i], y[step.j], step.new_alpha2 - step.alpha2
-        unclipped = step.new_alpha2 if step.unclipped is None else step.unclipped
-        draw_segment(axes["box"], step.alpha1, step.alpha2, y1, y2, C, unclipped)
+        step, axes, y = self.recording.step(t), self.stage.axes, self.problem.y
+        y2, delta = y[step.j], step.new_alpha2 - step.alpha2
+        self._draw_box(step)
         if delta and step.gain > 0:  # in units of this step, since later ones are tiny
             bounds = np.sort((np.array([step.L, step.H]) - step.alpha2) / delta).clip(
                 -0.7, 3
@@ -82,12 +79,16 @@ class PairView(DualView):
         axes["parabola"].set(
             xlabel="move δ₂, scaled", ylabel="gain, scaled", xticks=[0, 1]
         )
+        dual = self.problem.dual
+        group, ends = dual.group[step.i], dual.bias_intervals(model.c, b_i)
         self._draw_biases(
-            [step.b1, step.b2, model.b, *smo.bias_interval(b_i, y, model.alpha, C)]
+            [step.b1, step.b2, *(b[group] for b in (model.biases, *ends))]
         )
 
         i, j = self.stage.name(step.i), self.stage.name(step.j)
         why = "; ".join(text for part, text in CHOICES.items() if part in step.reason)
+        if len(model.biases) > 1:
+            why = f"in the group with the better pair, {why}"
         formula = f"η = {number(step.eta)}, so α₂ goes to the end with the larger D."
         if step.unclipped is not None:
             formula = (
@@ -101,6 +102,18 @@ class PairView(DualView):
             f"[L, H] = [{number(step.L)}, {number(step.H)}], {verdict}:  "
             f"α₂ of {j} → {number(step.new_alpha2)},  α₁ of {i} → {number(step.new_alpha1)}",
         ]
+
+    def _draw_box(self, step: PairStep) -> None:
+        ax, pair = self.stage.axes["box"], list(step.rows)
+        unclipped = step.new_alpha2 if step.unclipped is None else step.unclipped
+        alpha1, alpha2, unclipped, C1, C2 = np.divide(
+            [step.alpha1, step.alpha2, unclipped, *self.C[pair]],
+            self.C[pair].max() if self.weighted else 1,
+        )
+        if self.weighted:
+            draw_box(ax, C1, C2)
+        y1, y2 = self.problem.y[pair]
+        draw_segment(ax, alpha1, alpha2, y1, y2, C1, unclipped, C2)
 
     def _draw_biases(self, values: list[float]) -> None:
         ax, (*_, m, M) = self.stage.axes["bias"], values

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlia_svm.core import Linear, Model, Problem, Trace
 from mlia_svm.core.checks import Array
+from mlia_svm.core.model import no_bias
 from mlia_svm.pegasos import (
     PegasosStep,
     find_margin_errors,
@@ -21,14 +22,14 @@ EVERY = 200  # steps between stored copies
 class DualRecording:
     def __init__(self, run: Trace) -> None:
         self.run, self.problem, self._copies = run, run.solution.problem, []
-        alpha = np.zeros(self.problem.n)
-        self.largest = 0.0  # of any multiplier at any step
+        alpha = self.problem.start.copy()
+        self.largest = alpha.copy()  # each multiplier's, over all steps
         for t in range(len(run) + 1):
             if t % EVERY == 0:
                 self._copies.append(alpha.copy())
             if t < len(run):
                 run[t].apply(alpha)
-                self.largest = max(self.largest, alpha.max())
+                np.maximum(self.largest, alpha, out=self.largest)
 
     def __len__(self) -> int:
         return len(self.run)
@@ -41,7 +42,9 @@ class DualRecording:
         alpha = self._copies[t // EVERY].copy()
         for step in self.run[t - t % EVERY : t]:
             step.apply(alpha)
-        return Model(self.problem, alpha, self.step(t).new_b if t else 0)
+        return Model(
+            self.problem, alpha, self.step(t).new_b if t else no_bias(self.problem)
+        )
 
 
 class PegasosRecording:

@@ -1,6 +1,6 @@
 """What every view shares: the layout, the data panel and the timeline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 import matplotlib as mpl
@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from mlia_svm.core import Linear, Precomputed, Problem
+from mlia_svm.core import GeneralProblem, Linear, Model, Precomputed
 from mlia_svm.core.checks import Array
-from mlia_svm.viz.plane import NAME, draw_points, frame, mark
+from mlia_svm.datasets.bundled import FEATURES
+from mlia_svm.viz.plane import NAME, draw_line, draw_points, draw_regions, frame, mark
 from mlia_svm.viz.style import DPI, GREY, INK, PALE, STYLE
 
 # Margins have no bound. Those outside this range are drawn in a labelled strip at either end.
@@ -20,38 +21,55 @@ LONGEST_NAME = 10  # in a panel; the explanation has it whole
 
 
 class Stage:
+    """For a classification. Its points are drawn in the plane, or else by their margins."""
+
     def __init__(
         self,
-        problem: Problem,
+        problem: GeneralProblem,
         names: Sequence[str],
         layout: list[list[str]],
     ) -> None:
         self.problem, self.names = problem, names
-        self.flat = problem.X.shape[1] == 2 and not isinstance(
-            problem.kernel, Precomputed
-        )
+        self.flat = self.has_plane()
         with mpl.rc_context(STYLE):
             figure = Figure((8.4, 4.8), dpi=DPI, layout="constrained")
             FigureCanvasAgg(figure)
             self.axes: Any = figure.subplot_mosaic(cast(Any, layout))
         self.data = self.axes["data"]
         if self.flat:
-            room = np.ptp(problem.X, axis=0) == 0  # for a feature that never varies
-            frame(
-                self.data,
-                [*(problem.X - room), *(problem.X + room)],
-                equal=False,
-                pad=0.15,
-            )
+            self.frame_around(problem.X, FEATURES)
         else:
-            frame_margins(self.data)
-            self.data.set(ylim=(-1, problem.n), ylabel="row")
-            self.data.axvline(0, color=INK, linestyle="-", linewidth=1)
-            self.data.axvline(1, color=GREY, linestyle="--", linewidth=1)
+            self.frame_rows()
         # Points that neither move nor get tinted over need drawing only once.
-        self.still = self.flat and isinstance(problem.kernel, Linear)
+        linear = problem.is_classification and isinstance(problem.kernel, Linear)
+        self.still = self.flat and linear
         if self.still:
             self._draw_named(problem.X)
+
+    def has_plane(self) -> bool:
+        X, kernel = self.problem.X, self.problem.kernel
+        return X.shape[1] == 2 and not isinstance(kernel, Precomputed)
+
+    def frame_around(self, places: Array, labels: Sequence[str]) -> None:
+        room = np.ptp(places, axis=0) == 0  # for a feature that never varies
+        corners = [*(places - room), *(places + room)]
+        frame(self.data, corners, labels, equal=False, pad=0.15)
+
+    def frame_rows(self) -> None:
+        self.frame_margins(self.data)
+        self.data.set(ylim=(-1, self.problem.n), ylabel="row")
+        self.data.axvline(0, color=INK, linestyle="-", linewidth=1)
+        self.data.axvline(1, color=GREY, linestyle="--", linewidth=1)
+
+    def frame_margins(self, ax: Axes) -> None:
+        frame_margins(ax, "functional margin")
+
+    def margins(self, residuals: Array) -> Array:
+        return 1 - self.problem.y * residuals
+
+    def biases(self, model: Model) -> str:
+        """For the readout."""
+        return f"b = {number(model.b)}"
 
     def name(self, row: int) -> str:
         return self.names[row] if self.names else f"row {row}"
@@ -61,18 +79,30 @@ class Stage:
         more = f" and {len(rows) - most} more" if len(rows) > most else ""
         return ", ".join(self.name(row) for row in rows[:most]) + more
 
+    def places(self, m: Array) -> Array:
+        """Where each variable is drawn."""
+        if self.flat:
+            return self.problem.X
+        return np.column_stack([place_margins(m), np.arange(len(m))])
+
     def draw_points(self, m: Array) -> Array:
         """The points in the plane or else by margin. It returns where they are."""
-        rows = np.arange(self.problem.n)
-        places = (
-            self.problem.X if self.flat else np.column_stack([place_margins(m), rows])
-        )
+        places = self.places(m)
         if not self.still:
             self._draw_named(places)
         return places
 
-    def _draw_named(self, places: Array) -> None:
+    def draw_model(self, model: Model) -> None:
+        if self.still:
+            draw_line(self.data, model.w, model.b)
+        elif self.flat:
+            draw_regions(self.data, model, resolution=50)
+
+    def draw_markers(self, places: Array) -> None:
         draw_points(self.data, places, self.problem.y)
+
+    def _draw_named(self, places: Array) -> None:
+        self.draw_markers(places)
         for name, place in zip(self.names, places, strict=False):
             label = (
                 name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
@@ -110,15 +140,20 @@ class Stage:
         ax.set(xlim=(0, max(1, steps)), xlabel="step")
 
 
-def frame_margins(ax: Axes) -> None:
+def frame_margins(
+    ax: Axes, label: str, value_at: Callable[[float], float] = float
+) -> None:
     low, high = MARGINS
-    ax.set(xlim=(low - STRIP, high + STRIP), xlabel="functional margin")
+    ax.set(xlim=(low - STRIP, high + STRIP), xlabel=label)
     for start in low - STRIP, high:
         ax.axvspan(start, start + STRIP, color=PALE, linewidth=0, zorder=0)
     ticks = range(low + 1, high)
+    first, *others, last = (number(value_at(m)) for m in range(low, high + 1))
+    if max(map(len, others)) > 3:  # no room for all
+        others[1::2] = "", ""
     ax.set_xticks(
         place_margins(np.array([-np.inf, *ticks, np.inf])),
-        [f"< {number(low)}", *map(number, ticks), f"> {number(high)}"],
+        [f"< {first}", *others, f"> {last}"],
     )
 
 
