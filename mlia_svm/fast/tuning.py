@@ -120,13 +120,15 @@ OFF_CENTRE_SHARE = 0.1  # of the mean of |x|^2, above which the square of the me
 NEWTON_STEPS = (
     350  # of one run; two runs and the rounds of descent make under 1,000 iterations
 )
-PLAIN_STEPS = 15  # of those, on a squared loss, before the proximal method takes over
+# Of those, on a squared loss, before the proximal method takes over.
+PLAIN_STEPS, PLAIN_L1_STEPS = 15, 30
 TRIES = 5  # answers whose certificates may fall short, before the next method is tried
 WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
 BLAS_FROM_PRODUCTS = 1e5  # multiplications in an update of the Hessian
 FORCING = 0.1  # the share of the gradient that a rough Newton direction may leave
-CONJUGATE_GRADIENT_STEPS = 500  # for one direction
+STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000  # for one direction
+HEAVY_ROWS = 1000  # in the preconditioner, once conjugate gradients have stalled
 DIAGONAL_SHARE = 0.01  # of the Hessian's diagonal, in the preconditioner
 # The width of the hinge's rounded corner, as a share of the problem's unit.
 FIRST_CORNER, CORNER_SHRINKS_TO, NARROWEST_CORNER = 0.3, 0.2, 1e-7

@@ -167,7 +167,7 @@ def widened(frame: Frame, w: Array, d: int) -> Array:
 
 
 def _centre(X: Matrix) -> Array:
-    """Coordinate descent zigzags if all rows point one way, so dense data may lose its whole mean."""
+    """Descent zigzags if all rows point one way, so dense data may lose its whole mean."""
     centre = far_centre(X)
     if sparse.issparse(X):
         return centre

@@ -8,11 +8,14 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast import tuning
 from mlia_svm.fast.linear.design import Design
-from mlia_svm.fast.linear.hessian import cholesky, cholesky_solve
+from mlia_svm.fast.linear.hessian import cholesky, cholesky_solve, row_products
+
+Solver = Callable[[Array], Array]
 
 
 class NewtonSystem:
@@ -27,63 +30,68 @@ class NewtonSystem:
         design = self.design
         if design.is_narrow:
             return self._by_columns(gradient), 0.0
-        free = np.count_nonzero(self.curvature)
-        by_columns, by_rows = (
-            design.hessian.solve_ns(free),
-            design.row_products.solve_ns(free),
-        )
+        free = self.curvature.nonzero()[0]
+        by_columns = design.hessian.solve_ns(len(free))
+        by_rows = design.row_products.solve_ns(len(free))
         cost = min(by_columns, by_rows)
-        if not self._stalled or cost == math.inf:
-            steps = min(
-                cost / tuning.product_ns(design.pass_ns * free / design.n, design.d),
-                tuning.CONJUGATE_GRADIENT_STEPS,
-            )
-            direction, left, self._stalled = self._conjugate_gradients(
-                gradient, int(steps)
-            )
-            if not self._stalled or cost == math.inf:
-                return direction, left
-        exact = self._by_columns if by_columns < by_rows else self._by_rows
-        return exact(gradient), 0.0
+        if not self._stalled:
+            step_ns = tuning.product_ns(design.pass_ns * len(free) / design.n, design.d)
+            steps = int(min(cost / step_ns, tuning.STALLED_AFTER_STEPS))
+            *rough, self._stalled = self._conjugate_gradients(gradient, free[:0], steps)
+            if not self._stalled:
+                return rough[0], rough[1]
+        if cost == math.inf:
+            steps = tuning.CONJUGATE_GRADIENT_STEPS
+            return self._conjugate_gradients(gradient, self._heavy_rows(), steps)[:2]
+        if by_columns < by_rows:
+            return self._by_columns(gradient), 0.0
+        products = design.row_products.among(free)
+        return self._by_rows(free, products, np.ones(design.d))(-gradient), 0.0
 
     def solve_stiff(self, gradient: Array) -> Array:
         """With all other weights held."""
         stiff, direction = self.design.stiff, np.zeros(len(gradient))
-        direction[stiff] = -cholesky_solve(self._stiff_factor(), gradient[stiff])
+        L = self._factor(
+            self._stiff_hessian(self.curvature), self.design.penalised[stiff]
+        )
+        direction[stiff] = -cholesky_solve(L, gradient[stiff])
         return direction
 
     def _by_columns(self, gradient: Array) -> Array:
         H = self.design.hessian.at(self.curvature)
         return -cholesky_solve(self._factor(H, self.design.penalised), gradient)
 
-    def _by_rows(self, gradient: Array) -> Array:
-        """Woodbury's identity gives a system with one unknown for each row that has curvature.
+    def _by_rows(self, rows: Array, products: Array, diagonal: Array) -> Solver:
+        """Woodbury's identity gives a system with one unknown for each of these rows.
 
-        The stiff columns would swamp it, so they stay apart, as in a Schur complement.
+        `diagonal` stands for P and all other rows, and `products` is Z Z' with the columns divided
+        by it. The stiff columns would swamp that, so they stay apart, in a Schur complement.
         """
-        design, stiff, free = (
-            self.design,
-            self.design.stiff,
-            self.curvature.nonzero()[0],
-        )
-        L = cholesky(design.row_products.among(free), 1 / self.curvature[free])
-        direction, change = -gradient, np.zeros(design.n)
-        direction[stiff] = 0
-        change[free] = cholesky_solve(L, design.scores(direction)[free])
-        S = design.stiff_columns[free]
+        design, stiff, others = self.design, self.design.stiff, self.curvature.copy()
+        others[rows] = 0
+        Z, S = design.Z[rows], design.stiff_columns[rows]
+        L, transposed = cholesky(products, 1 / self.curvature[rows]), Z.T
         through = cholesky_solve(L, S)
-        schur = self._factor(S.T @ through, design.penalised[stiff])
-        in_stiff = -cholesky_solve(schur, gradient[stiff] + change[free] @ S)
-        change[free] += through @ in_stiff
-        direction -= design.weighted_sum(change)
-        direction[stiff] = in_stiff
-        return direction
+        H = S.T @ through + self._stiff_hessian(others)
+        schur = self._factor(H, design.penalised[stiff])
+
+        def solve(right: Array) -> Array:
+            x = right / diagonal
+            x[stiff] = 0
+            change = cholesky_solve(L, Z @ x) if len(rows) else np.zeros(0)
+            in_stiff = cholesky_solve(schur, right[stiff] - change @ S)
+            if len(rows):
+                x -= transposed @ (change + through @ in_stiff) / diagonal
+            x[stiff] = in_stiff
+            return x
+
+        return solve
 
     def _conjugate_gradients(
-        self, gradient: Array, steps: int
+        self, gradient: Array, heavy: Array, steps: int
     ) -> tuple[Array, float, bool]:
         """The last value says whether it ran out of steps."""
-        design, precondition = self.design, self._preconditioner()
+        design, precondition = self.design, self._preconditioner(heavy)
         direction, residual = np.zeros(design.d), -gradient
         search = precondition(residual)
         size = residual @ search
@@ -100,23 +108,30 @@ class NewtonSystem:
         residual[design.stiff] = 0
         return direction, float(residual @ residual) / 2, bool(size > aim)
 
-    def _preconditioner(self) -> Callable[[Array], Array]:
-        """Exact in the stiff columns. In the others, between the diagonal and the identity."""
-        stiff, L = self.design.stiff, self._stiff_factor()
-        diagonal = self.design.hessian_diagonal(self.curvature)
-        diagonal = 1 + tuning.DIAGONAL_SHARE * diagonal
+    def _heavy_rows(self) -> Array:
+        """Those that make up most of the Hessian, if a few do."""
+        weights = self.curvature * self.design.row_products.squares
+        heavy = np.sort(np.argsort(-weights)[: tuning.HEAVY_ROWS])
+        heavy = heavy[weights[heavy] > 0]
+        return heavy if weights[heavy].sum() > weights.sum() / 2 else heavy[:0]
 
-        def solve(vector: Array) -> Array:
-            scaled = vector / diagonal
-            scaled[stiff] = cholesky_solve(L, vector[stiff])
-            return scaled
+    def _preconditioner(self, heavy: Array) -> Solver:
+        """Exact in the stiff columns and the heavy rows, such as the longest documents.
 
-        return solve
+        For the rest it lies between the Hessian's diagonal and the identity.
+        """
+        others = self.curvature.copy()
+        others[heavy] = 0
+        diagonal = 1 + tuning.DIAGONAL_SHARE * self.design.hessian_diagonal(others)
+        products = np.zeros((0, 0))
+        if len(heavy):
+            scales = sparse.diags_array(np.delete(diagonal, self.design.stiff) ** -0.5)
+            products = row_products(self.design.row_products.Z[heavy] @ scales)
+        return self._by_rows(heavy, products, diagonal)
 
-    def _stiff_factor(self) -> Array:
+    def _stiff_hessian(self, curvature: Array) -> Array:
         S = self.design.stiff_columns
-        H = S.T @ (self.curvature[:, None] * S)
-        return self._factor(H, self.design.penalised[self.design.stiff])
+        return np.asarray(S.T @ (curvature[:, None] * S))
 
     def _factor(self, H: Array, penalised: Array) -> Array:
         if (

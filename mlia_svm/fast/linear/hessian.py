@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.compiled.rows import Rows, add, as_rows
+from mlia_svm.fast.compiled.rows import Rows, add, as_rows, squared_lengths
 
 
 class Hessian:
@@ -72,6 +72,7 @@ class RowProducts:
         self.Z = Z[:, np.delete(np.arange(d), left_out)] if len(left_out) else Z
         entries = np.bincount(self.Z.indices) if is_sparse else np.full(d, self.n)
         self._all_ns = tuning.outer_product_ns(entries**2.0, is_sparse).sum()
+        self.squares = squared_lengths(as_rows(self.Z))
         self._all: Array | None = None
 
     def solve_ns(self, rows: int) -> float:

@@ -19,6 +19,7 @@ from mlia_svm.fast.compiled.rows import (
     dot,
     shuffle,
     squared_lengths,
+    to_dense,
 )
 from mlia_svm.fast.linear.hessian import cholesky
 
@@ -34,11 +35,9 @@ class Lasso:
 
     def __init__(self, w: Array, gradient: Array, penalised: Array) -> None:
         self.w, self.gradient, self.penalised = w, gradient, penalised
-        self.step = np.zeros(len(w))
-        self._order, self._random = (
-            np.arange(len(w), dtype=np.uint32),
-            np.ones(1, np.uint64),
-        )
+        self.step, self._means = np.zeros((2, len(w)))
+        self._order = np.arange(len(w), dtype=np.uint32)
+        self._random = np.ones(1, np.uint64)
 
     def first_order_change(self, step: Array) -> float:
         signs, new = np.sign(self.w), self.w + step
@@ -48,11 +47,24 @@ class Lasso:
         )
 
     def descend(self, A: Matrix, aim: float, sweep_ns: float) -> int:
-        """Roughly, for H = A A'. It returns the number of sweeps."""
+        """Roughly, for H = A A'. It returns the number of sweeps.
+
+        A free bias would make it zigzag. So the bias follows each move, as if A were centred.
+        """
         rows = as_rows(A)
         diagonal, product = squared_lengths(rows), np.zeros(A.shape[1])
         most = int(min(tuning.LASSO_SWEEPS, 1 + 3 * tuning.CALL_NS / sweep_ns))
-        return self._sweeps(rows, True, diagonal, product, aim, most)
+        if self.penalised[-1] or not (length := math.sqrt(diagonal[-1])):
+            return self._sweeps(rows, True, diagonal, product, aim, most)
+        ones = to_dense(A[-1:])[0] / length
+        means, bias_slope = A @ ones, self.gradient[-1] / length
+        diagonal = np.maximum(diagonal - means**2, 1e-12 * diagonal) * self.penalised
+        centred = Lasso(self.w, self.gradient - bias_slope * means, self.penalised)
+        centred._means = means
+        sweeps = centred._sweeps(rows, True, diagonal, product, aim, most)
+        self.step = centred.step
+        self.step[-1] = -(bias_slope + ones @ product) / length
+        return sweeps
 
     def solve(self, upper: Array, aim: float) -> None:
         """Given the upper triangle of H."""
@@ -91,9 +103,8 @@ class Lasso:
             if self._sweeps(rows, factored, diagonal, product, aim, most) == 1 and done:
                 break
             signs = np.sign(self.w + self.step) * self.penalised
-            free = (((signs != 0) | (self.penalised == 0)) & (diagonal > 0)).nonzero()[
-                0
-            ]
+            is_free = (signs != 0) | (self.penalised == 0)
+            free = np.flatnonzero(is_free & (diagonal > 0))
             if len(free):
                 slopes = self.gradient + signs + (A @ product if factored else product)
                 room = np.empty(len(free))
@@ -111,7 +122,7 @@ class Lasso:
         aim: float,
         most: int,
     ) -> int:
-        problem = self.w, self.gradient, self.penalised, diagonal
+        problem = self.w, self.gradient, self.penalised, diagonal, self._means
         state = self.step, product, self._order, self._random
         return int(_sweeps(rows, factored, *problem, aim, most, *state))
 
@@ -131,6 +142,7 @@ def _sweeps(
     gradient: Array,
     penalised: Array,
     diagonal: Array,
+    means: Array,
     aim: float,
     most: int,
     step: Array,
@@ -139,11 +151,13 @@ def _sweeps(
     random: Array,
 ) -> int:
     """`rows` is H and `product` is H @ step, or if `factored`, they are A and step @ A."""
+    mean = 0.0  # step . means
     for sweep in range(most):
         worst = 0.0
         shuffle(order, random)
         for j in order:
             slope = gradient[j] + (dot(rows, j, product) if factored else product[j])
+            slope -= mean * means[j]
             now, new = w[j] + step[j], -w[j]
             if slope + penalised[j] < diagonal[j] * now:
                 new = step[j] - (slope + penalised[j]) / diagonal[j]
@@ -151,6 +165,7 @@ def _sweeps(
                 new = step[j] - (slope - penalised[j]) / diagonal[j]
             if new != step[j] and (diagonal[j] > 0 or penalised[j]):
                 add(rows, j, new - step[j], product)
+                mean += (new - step[j]) * means[j]
                 worst = max(worst, abs(new - step[j]) * diagonal[j] * penalised[j])
                 step[j] = new
         if worst <= aim:

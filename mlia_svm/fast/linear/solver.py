@@ -88,7 +88,7 @@ def _iterates(
     tol, squared = options.tol, losses.is_squared
     if options.penalty == "l1":
         newton = L1Newton(data.design, losses, start)
-        yield from newton.iterates(tol, tuning.PLAIN_STEPS)
+        yield from newton.iterates(tol, tuning.PLAIN_L1_STEPS)
         newton = L1Newton(data.design, losses, None)
         newton.by_qr = True
         yield from newton.iterates(tol, 0)
