@@ -45,6 +45,11 @@ class Certificate:
         """The smallest `tol` that it meets."""
         return max(self.relative_gap, self.kkt_violation) + self.rounding
 
+    @property
+    def has_no_margin(self) -> bool:
+        """Whether this is a nu-SVC whose optimal w is 0, as near as float64 can tell."""
+        return self.rounding == self.kkt_violation == math.inf
+
     def meets(self, tol: float) -> bool:
         """Whether the relative gap and the KKT violation are at most `tol`, rounding included."""
         return self.smallest_tol <= tol

@@ -165,8 +165,10 @@ class DualProblem:
         A group with a sum to fill takes no b that gives a loss to a variable below its bound. So
         the share of points with a loss is at most nu even at a loose tol.
         """
-        lowest = np.where(self.totals > 0, m, -np.inf)
-        return midpoints(m, M).clip(lowest, np.where(self.totals < 0, M, np.inf))
+        b = midpoints(m, M)
+        if not self.totals.any():
+            return b
+        return np.where(self.totals > 0, np.maximum(b, m), np.minimum(b, M))
 
     def final_bias(self, c: Array, b_i: Array, rounding: Values = 0.0) -> Array:
         """With a sum to fill, not even this error in the scores brings such a loss."""
@@ -192,18 +194,16 @@ class DualSolution(NamedTuple):
         return self.certificate.meets(tol)
 
     def or_better(self, other: "DualSolution | None") -> "DualSolution":
-        """This, unless the other meets a smaller tol, or the same with a smaller gap."""
-        if other is None:
+        """This, unless the other meets a smaller tol or shows that none can be met."""
+        if other is None or self.certificate.has_no_margin:
             return self
-        mine, theirs = (
-            (proof.smallest_tol, proof.gap)
-            for proof in (self.certificate, other.certificate)
-        )
-        return self if mine <= theirs or np.isnan(theirs[0]) else other
+        mine, theirs = self.certificate.smallest_tol, other.certificate.smallest_tol
+        is_better = mine <= theirs or np.isnan(theirs)
+        return self if is_better and not other.certificate.has_no_margin else other
 
 
 def midpoints(m: Array, M: Array) -> Array:
-    return (np.where(m > -np.inf, m, M) + np.where(np.inf > M, M, m)) / 2
+    return (np.where(m > -np.inf, m, M) + np.where(M < np.inf, M, m)) / 2
 
 
 def merged(rows: Array, amounts: Array) -> tuple[Array, Array]:

@@ -17,8 +17,8 @@ def spread(z: Array) -> float:
 
 
 def margin(problem: DualProblem, c: Array, r: Array, b: Array) -> float:
-    """rho: the score of a free support vector, which the answer chooses for itself."""
-    return float(-b @ problem.totals / np.abs(problem.totals).sum())
+    """|rho|: the score of a free support vector, which the answer chooses for itself."""
+    return float(abs(b @ problem.totals) / np.abs(problem.totals).sum())
 
 
 def depth(K_ii: float, problem: DualProblem, c: Array, r: Array, b: Array) -> float:
@@ -27,5 +27,5 @@ def depth(K_ii: float, problem: DualProblem, c: Array, r: Array, b: Array) -> fl
     With a wide kernel that is far less than rho. Both are 0 if the origin lies among the points.
     """
     off = np.abs(r[(c == problem.low) | (c == problem.high)])
-    typical = min(abs(margin(problem, c, r, b)), np.median(off) if len(off) else np.inf)
+    typical = min(margin(problem, c, r, b), np.median(off) if len(off) else np.inf)
     return float(max(typical, FINEST * abs(K_ii) * problem.totals.sum()))

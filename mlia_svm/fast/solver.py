@@ -63,14 +63,24 @@ def dual_moves(
 def _smo_then_exact(state: DecompositionState) -> Moves:
     """SMO has stalled when it has used as much time as an exact method would need."""
     tol = state.options.tol
-    best = yield from run_smo(state, lambda: best_finish(state)[0])
+
+    def patience() -> float:
+        cost = best_finish(state)[0]
+        return (
+            min(cost, tuning.VANISHING_MARGIN_SMO_NS) if state.margin_vanishes else cost
+        )
+
+    best = yield from run_smo(state, patience)
     if best.certificate.is_final(tol) or state.steps == state.options.max_steps:
         return best
-    cost, finish = best_finish(state)
-    finished = False
-    if cost < math.inf:
+    (cost, finish), hopeless, finished = (
+        best_finish(state),
+        state.margin_vanishes,
+        False,
+    )
+    if cost < (tuning.VANISHING_MARGIN_EXACT_NS if hopeless else math.inf):
         best, finished = yield from finish(state, best)
-    if best.meets(max(tol, EXACT)) or state.is_out_of_steps:
+    if best.meets(max(tol, EXACT)) or state.is_out_of_steps or hopeless:
         return best
     yield Move.to(best, "back to the best answer so far")
     budget = tuning.second_try_ns(state.work) if finished else math.inf

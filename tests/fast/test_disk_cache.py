@@ -104,7 +104,7 @@ def test_a_change_to_anything_that_a_loop_uses_compiles_it_again(install):
         ("fast/deep/helper.py", "* x +", "* x -", "19 compiled"),
         ("fast/deep/scale.py", "10", "20", "39 compiled"),
         ("core/offset.py", "1", "5", "35 compiled"),
-        ("fast/compiling.py", "nogil=True", "nogil=False", "35 compiled"),
+        ("fast/compiled/jit.py", "nogil=True", "nogil=False", "35 compiled"),
         ("viz/text.py", "\n\n\n", "\n\n", "35 loaded"),
     ]:
         install.edit(name, old, new)

@@ -7,8 +7,9 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from mlia_svm import RBF, Linear, Polynomial, Sigmoid
-from mlia_svm.fast.kernel.gram import gram_of
+from mlia_svm.fast import KernelMatrix
 from mlia_svm.fast.kernel.cache import RowCache
+from mlia_svm.fast.kernel.gram import gram_of
 
 KERNELS = [Linear(), RBF(0.05), Polynomial(5, 0.02, -0.5), Sigmoid(0.02, 0.3)]
 
@@ -28,11 +29,11 @@ def test_tiles_and_blas_agree_with_the_readable_kernels(kernel, d, density, form
     B = rng.normal(size=(200, d)) * (rng.random((200, d)) < 0.5)
     rows, columns = rng.permutation(40)[:m], rng.permutation(200)[:n]
     gram, weights = gram_of(kernel, form(A)).against(form(B)), rng.normal(size=(2, m))
-    K = kernel(A[rows] - gram.centre, B[columns] - gram.centre)
+    K = kernel(A[rows], B[columns])
     assert_allclose(gram.block(rows, columns), K, rtol=1e-12, atol=1e-13)
     for some in weights, weights[0]:
         assert_allclose(
-            gram.scores(rows, some, columns), some @ K, rtol=1e-12, atol=1e-11
+            gram.matvec(rows, some, columns), some @ K, rtol=1e-12, atol=1e-11
         )
 
 
@@ -52,7 +53,7 @@ def test_near_points_far_from_the_rest_keep_their_distance(density):
     X[:, 3] = 1e9 * rng.integers(0, 3, 100)
     everyone = np.arange(100)
     assert_allclose(
-        gram_of(RBF(0.1), X).block(everyone, everyone), RBF(0.1)(X, X), atol=1e-14
+        KernelMatrix(RBF(0.1), X).block(everyone, everyone), RBF(0.1)(X, X), atol=1e-14
     )
 
 
@@ -61,12 +62,12 @@ def test_the_number_of_threads_changes_no_bit():
     found = []
     for threads in 1, 3:
         with threadpool_limits(threads):
-            found.append(gram_of(RBF(), X).scores(everyone, X[:, 0].copy(), everyone))
+            found.append(gram_of(RBF(), X).matvec(everyone, X[:, 0].copy(), everyone))
     assert_array_equal(*found)
 
 
 @given(st.integers(0, 99), st.sampled_from([0.01, 0.2, 5]))
-def test_the_row_cache_changes_no_answer_as_it_evicts_narrows_and_widens(
+def test_the_row_cache_changes_no_answer_as_it_evicts_shrinks_and_unshrinks(
     seed, megabytes
 ):
     rng = np.random.default_rng(seed)
@@ -75,6 +76,7 @@ def test_the_row_cache_changes_no_answer_as_it_evicts_narrows_and_widens(
         RBF()(X, X),
         RowCache(gram_of(lambda A, B: RBF()(A, B), X), 300, megabytes),
     )
+    cache.cover(np.arange(300))
     for _ in range(12):
         rows, size = rng.permutation(300)[: rng.integers(1, 150)], len(cache.columns)
         weights, places = (
@@ -82,11 +84,11 @@ def test_the_row_cache_changes_no_answer_as_it_evicts_narrows_and_widens(
             np.flatnonzero(rng.random(size) < 0.8),
         )
         assert_allclose(
-            cache.scores(rows, weights), weights @ K[rows][:, cache.columns], atol=1e-12
+            cache.matvec(rows, weights), weights @ K[rows][:, cache.columns], atol=1e-12
         )
         points = cache.columns[places]
         assert_allclose(cache.block(places), K[np.ix_(points, points)], atol=1e-15)
         if (chance := rng.random()) < 0.15:
-            cache.widen()
+            cache.cover(np.arange(300))
         elif chance < 0.5:
-            cache.narrow(places)
+            cache.shrink(places)

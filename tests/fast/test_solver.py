@@ -1,15 +1,15 @@
-import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlia_svm import RBF, Linear, Problem, solve, trace
+from mlia_svm.core.formulations import c_svc
+from mlia_svm.core.steps import drain
 from mlia_svm.datasets import load_breast_cancer, make_blobs
-from mlia_svm.fast.blocks import Blocks
-from mlia_svm.fast.exact import finish_exactly
-from mlia_svm.fast.kernel.gram import gram_of
-from mlia_svm.fast.solver import Options, solve_dual
-from tests.oracle import grid_problems, optimal_dual
+from mlia_svm.fast import KernelMatrix, Options, solve_dual
+from mlia_svm.fast.finish import best_finish
+from mlia_svm.fast.smo.state import DecompositionState
+from tests.oracle import grid_duals, optimal_value
 
 NOISY = Problem(*make_blobs(1500, separation=1.5), C=3, kernel=RBF(2))
 
@@ -35,32 +35,27 @@ def test_it_reaches_what_the_readable_solver_does(kernel, options, reference):
 
 def test_a_long_run_that_is_making_progress_is_left_to_smo():
     X, y = make_blobs(40_000, separation=1)
-    run = solve_dual(gram_of(RBF(0.5), X), y * 1.0, np.ones(40_000), Options(1e-3))
-    exact = [move for move in run if move.reason != "a block of pair steps"]
+    moves = []
+    solve_dual(
+        KernelMatrix(RBF(0.5), X), c_svc(y, 1), Options(1e-3), None, moves.append
+    )
+    exact = [move for move in moves if move.reason != "pair steps in a working set"]
     assert len(exact) < 1000  # there are over 20,000 support vectors to bring in
 
 
-@given(grid_problems(), st.integers(0, 9), st.integers(0, 3))
-def test_the_exact_methods_finish_from_anywhere_with_a_C_for_each_point(
-    problem, seed, steps
-):
-    copies = np.random.default_rng(seed).integers(1, 4, problem.n)
-    state = Blocks(
-        gram_of(problem.kernel, problem.X), problem.y, problem.C * copies, 1, True, 16
-    )
-    state.step(steps)
-    run = finish_exactly(state, 1e-7, 1)
-    with pytest.raises(StopIteration) as end:
-        while True:
-            next(run)
-    X, y = (np.repeat(part, copies, axis=0) for part in (problem.X, problem.y))
-    optimum, proof = (
-        optimal_dual(Problem(X, y, problem.C, problem.kernel)),
-        end.value.value.certificate,
-    )
-    # With margin 1 and alpha = 0, an interior margin is off by the root of the gap.
-    assert proof.relative_gap <= 1e-7 and proof.kkt_violation <= 1e-6
-    assert [proof.primal, proof.dual] == pytest.approx([optimum] * 2, rel=2e-7)
+@settings(max_examples=200)
+@given(grid_duals(), st.integers(1, 4))
+def test_the_exact_methods_finish_any_formulation_from_anywhere(case, steps):
+    X, kernel, dual = case
+    K = KernelMatrix(kernel, X, balanced=dual.is_balanced)
+    state = DecompositionState(K, dual, Options(1e-7, max_steps=steps), dual.feasible())
+    state.solve_working_set()
+    found, finished = drain(best_finish(state)[1](state, state.certified()), id)
+    optimum, proof = optimal_value(kernel(X, X), dual), found.certificate
+    assert finished and proof.dual == pytest.approx(optimum, rel=2e-7, abs=1e-8)
+    if optimum < -1e-9 or dual.t.any():  # or else there may be no margin
+        # With margin 1 and alpha = 0, an interior margin is off by the root of the gap.
+        assert proof.relative_gap <= 1e-7 and proof.kkt_violation <= 1e-6
 
 
 @pytest.mark.parametrize(

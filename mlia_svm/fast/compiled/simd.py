@@ -1,4 +1,4 @@
-"""Sixty-four numbers that stay in vector registers. Numba has no such type, so we give it one.
+"""WIDTH numbers that stay in vector registers. Numba has no such type, so we give it one.
 
 A "table" is a C-ordered array with WIDTH columns. LLVM splits the vectors to suit the processor.
 """
@@ -8,10 +8,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 64
+# The features that Numba compiles for, which are also in the key of its cached code.
+_ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = codegen.get_host_cpu_features() if _ASKED is None else _ASKED
+WIDTH = 64 if "+avx512f" in _FEATURES else 32  # eight registers
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 # 2^x for |x| <= 1/2, to the last bit, with the highest power first.

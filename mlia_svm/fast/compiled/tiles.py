@@ -1,7 +1,7 @@
-"""Kernel values, a tile of 64 columns at a time, without leaving the processor's cache.
+"""Kernel values, a tile of WIDTH columns at a time, without leaving the processor's cache.
 
 The tile's points are written side by side, one line for each feature that any of them has. A row's
-dot products with all 64 are then a sum of lines: one for each non-zero of that row.
+dot products with all of them are then a sum of lines: one for each non-zero of that row.
 """
 
 import math

@@ -18,13 +18,11 @@ CORRECTIONS = 3  # fresh starts from recomputed scores, to shed rounding errors
 
 
 def cost(state: DecompositionState) -> float:
-    problem, n = state.problem, len(state.problem)
-    free = int(np.count_nonzero((state.c > problem.low) & (state.c < problem.high)))
+    n, free = len(state.problem), state.sets.free
     if free > tuning.most_free(n, state.K.cache_mb):
         return math.inf
-    violators = int(
-        np.count_nonzero(state.violations() > state.options.tol * state.unit)
-    )
+    violating = state.sets.violations > state.options.tol * state.unit
+    violators = int(np.count_nonzero(violating))
     return tuning.active_set_ns(n, free, violators, state.K.value_ns)
 
 
@@ -53,7 +51,7 @@ def finish(
                 return best, False
         scores = state.restart_from(incas.alpha * problem.y)
         best = state.certified(scores).or_better(best)
-        if best.meets(state.options.tol) or not incas.S:
+        if best.certificate.is_final(state.options.tol) or not incas.S:
             break
         incas.refresh_errors(scores)
         yield as_move(incas.level())

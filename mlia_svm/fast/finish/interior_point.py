@@ -62,7 +62,7 @@ def _best_of_a_run(
         for w, b, c in interior_point(X, problem, far):
             found = K.certified(problem, c, b, tol, w=w)
             best = found if found.meets(tol) else found.or_better(best)
-            if found.certificate.rounding == math.inf:  # there is no margin to find
+            if found.certificate.has_no_margin:
                 break
             # Go on until c alone is as good as w, if floats allow it.
             if found.meets(tol) and K.certified(problem, c, b, tol).meets(
@@ -85,7 +85,8 @@ def interior_point(
     Z, d = constraint_matrix(problem, (X - origin) @ turn), turn.shape[1]
     y, C, totals = problem.y, problem.C, problem.totals
     unit, level = _unit_and_level(problem, Z[:, :d])
-    goals, sizes = y * (problem.t - level), np.abs(Z[:, :d])
+    goals = y * (problem.t - level)
+    noise = EPSILON * np.abs(totals).sum() * np.abs(Z[:, :d]).mean(axis=0)  # of w
     penalty, pull = np.r_[np.ones(d), 0 * totals], np.r_[np.zeros(d), totals]
     wb = np.zeros(Z.shape[1])  # w, then b
     # Row 0 pairs alpha with the surplus of the margin, and row 1 pairs C - alpha with the slack.
@@ -107,7 +108,7 @@ def interior_point(
         unit = problem.unit_at(y * room[0], y * (slack[1] - slack[0]), b)
         primal = w @ w / 2 + C @ slack[1] + b @ totals
         share = (room * slack).sum() / problem.scale(primal, b, unit)
-        if callable(problem.unit) and (np.abs(w) < EPSILON * (room[0] @ sizes)).all():
+        if callable(problem.unit) and (np.abs(w) < noise).all():
             share = 1e-14  # w has vanished, and the gap can be no share of it
         if share < 1e-4:
             c = call(crossover, problem, Z, w, room, at_bound)

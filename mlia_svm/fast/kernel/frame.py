@@ -3,7 +3,6 @@
 This is the one place where the tuned solvers centre their points, and where that is undone.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,16 +49,14 @@ class Frame:
         if sparse.issparse(X) and X.shape[1] > X.nnz:
             columns = np.unique(X.indices)
             X = _narrowed(to_csr(X), columns)
-        posed = kernel
+        posed, X = kernel, _laid_out(kernel, X)
         if found := Expansion.of(kernel, X, C, balanced):
             expansion = found.mean, found.explicit
-            posed, X = found.kernel, found.points(X)
-        if is_named(posed):
-            X = best_layout(X, tuning.dense_above(X.shape[0]))
+            posed, X = found.kernel, _laid_out(found.kernel, found.points(X))
         # Moving the origin changes no distance, and a balanced linear model only in its bias.
-        if isinstance(posed, RBF) or (balanced and isinstance(posed, Linear)):
-            centre = far_centre(X)
-        X = X if centre is None else minus(X, centre)
+        movable = isinstance(posed, RBF) or (balanced and isinstance(posed, Linear))
+        if movable and (middle := far_centre(X)).any():
+            centre, X = middle, minus(X, middle)
         return cls(kernel, columns, expansion, centre), X
 
     def __call__(self, X: Matrix) -> Matrix:
@@ -69,11 +66,11 @@ class Frame:
             X = self.expansion.points(X)
         return X if self.centre is None else minus(X, self.centre)
 
-    @cached_property
+    @property
     def is_moved(self) -> bool:
         """Whether kernel values differ from the user's, by terms that only sum(c) = 0 cancels."""
         if isinstance(self.kernel, Linear):
-            return self.centre is not None and bool(self.centre.any())
+            return self.centre is not None
         return self.expansion is not None
 
     def bias_shift(self, vectors: Matrix, c: Array, w: Array | None = None) -> float:
@@ -93,10 +90,7 @@ class Frame:
         """
         if isinstance(self.kernel, Precomputed):
             return TableGram(self.kernel, rows, None)
-        X = self(vectors)
-        if is_named(self.kernel):
-            X = best_layout(X, tuning.dense_above(X.shape[0]))
-        return gram_of(self.kernel, X)
+        return gram_of(self.kernel, _laid_out(self.kernel, self(vectors)))
 
     def widened(self, W: sparse.csr_matrix, d: int) -> sparse.csr_matrix:
         """Weight vectors in the user's own columns."""
@@ -104,6 +98,10 @@ class Frame:
             return W
         parts = W.data, self._columns[W.indices], W.indptr
         return sparse.csr_matrix(parts, (W.shape[0], d))
+
+
+def _laid_out(kernel: Any, X: Matrix) -> Matrix:
+    return best_layout(X, tuning.dense_above(X.shape[0])) if is_named(kernel) else X
 
 
 def far_centre(X: Matrix) -> Array:

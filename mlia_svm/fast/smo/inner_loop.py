@@ -30,8 +30,7 @@ def pair_steps(
 
     Group g holds the variables from edges[g] up to edges[g + 1].
     """
-    diagonal, edges = K.diagonal().copy(), edges.astype(np.uint64)
-    tops = np.empty(len(edges) - 1, np.int64)
+    diagonal, tops = K.diagonal().copy(), np.empty(len(edges) - 1, np.int64)
     return _steps(K, diagonal, edges, tops, low, high, c, b_i, cutoff, limit)
 
 
@@ -42,7 +41,7 @@ def _ranked(value: float, place: int) -> int:
     The largest of many integers is found by vector code. The place of the largest float is not.
     """
     bits: Any = np.float64(value).view(np.int64)
-    return ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~PLACE) | np.int64(place)
+    return ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~PLACE) | place
 
 
 @compiled
@@ -68,19 +67,13 @@ def _steps(
         idle += 1
         if tops[g] == NOBODY:
             continue
-        i = tops[g] & PLACE
+        i, group = tops[g], slice(edges[g], edges[g + 1])
         K_i, m, K_ii = K[i], b_i[i], diagonal[i]
-        best, violating = NOBODY, 0
-        for k in range(edges[g], edges[g + 1]):
-            violation = m - b_i[k]
-            eta = max(K_ii + diagonal[k] - 2 * K_i[k], tau)
-            able = (c[k] > low[k]) & (violation > 0)
-            gain = _ranked(violation * violation / eta, k)
-            best = max(best, gain if able else NOBODY)
-            violating += able & (violation > cutoff)
-        if violating == 0:
+        others = K_i[group], diagonal[group], low[group], c[group], b_i[group]
+        j = _partner(m, K_ii, *others, tau, cutoff)
+        if j == NOBODY:
             continue
-        j = best & PLACE
+        j += edges[g]
         up, down = high[i] - c[i], c[j] - low[j]
         t = min((m - b_i[j]) / max(K_ii + diagonal[j] - 2 * K_i[j], tau), up, down)
         # Whoever arrives within rounding of a bound is put exactly on it.
@@ -90,6 +83,29 @@ def _steps(
         _update(K_i, K[j], t, edges, tops, high, c, b_i)
         steps, idle = steps + 1, 0
     return steps
+
+
+@compiled
+def _partner(
+    m: float,
+    K_ii: float,
+    K_i: Array,
+    diagonal: Array,
+    low: Array,
+    c: Array,
+    b_i: Array,
+    tau: float,
+    cutoff: float,
+) -> int:
+    """The place in I_low with the largest second-order gain, if any violation passes `cutoff`."""
+    best, violating = NOBODY, 0
+    for k in range(len(c)):
+        violation = m - b_i[k]
+        eta = max(K_ii + diagonal[k] - 2 * K_i[k], tau)
+        able = (c[k] > low[k]) & (violation > 0)
+        best = max(best, _ranked(violation * violation / eta, k) if able else NOBODY)
+        violating += able & (violation > cutoff)
+    return best & PLACE if violating else NOBODY
 
 
 @compiled
@@ -105,8 +121,16 @@ def _update(
 ) -> None:
     """Update the gradient, and in the same pass find each group's largest b_i in I_up."""
     for g in range(len(tops)):
-        top = NOBODY
-        for k in range(edges[g], edges[g + 1]):
-            b_i[k] -= t * (K_i[k] - K_j[k])
-            top = max(top, _ranked(b_i[k], k) if c[k] < high[k] else NOBODY)
-        tops[g] = top
+        # Loops over whole slices become vector code, and loops over a range of places do not.
+        group, top = slice(edges[g], edges[g + 1]), NOBODY
+        K_ig, K_jg, high_g, c_g, b_g = (
+            K_i[group],
+            K_j[group],
+            high[group],
+            c[group],
+            b_i[group],
+        )
+        for k in range(len(c_g)):
+            b_g[k] -= t * (K_ig[k] - K_jg[k])
+            top = max(top, _ranked(b_g[k], k) if c_g[k] < high_g[k] else NOBODY)
+        tops[g] = NOBODY if top == NOBODY else edges[g] + (top & PLACE)

@@ -12,7 +12,7 @@ def run_smo(state: DecompositionState, budget: Callable[[], float]) -> Moves:
     aim = 0.99 * tol
     while True:
         reached = yield from state.iterate(state.seems_within, aim, budget)
-        shrunk = len(state.active) < len(state.problem)
+        shrunk = state.is_shrunk
         found = state.certified()
         proof = found.certificate
         aim = max(0.99 * tol - proof.rounding, tol / 10)

@@ -1,14 +1,13 @@
 """Working set selection: which variables to solve together next."""
 
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast import tuning
-
-if TYPE_CHECKING:
-    from mlia_svm.fast.smo.state import DecompositionState
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.smo.index_sets import Active, IndexSets
 
 
 class WorkingSets:
@@ -21,26 +20,46 @@ class WorkingSets:
         self._count += 1
         self._last_moved[moved] = self._count
 
-    def select(self, state: "DecompositionState") -> Array:
+    def select(self, active: Active, sets: IndexSets) -> Array:
         """The extremes of I_up and I_low, the free variables that moved last, and violators.
 
-        It returns places in `state.active`, in order.
+        It returns places among the active variables, in order.
         """
-        free, active = np.isfinite(state.up) & np.isfinite(state.low), len(state.active)
+        count = len(active.variables)
         size = self._size or tuning.working_set_size(
-            self._n, active, int(np.count_nonzero(free)), self._value_ns
+            self._n, count, sets.free, self._value_ns
         )
-        if active <= size:
-            return np.arange(active)
-        violations = state.violations()
-        # The very worst are often near copies of each other, so the rest are drawn by lot.
-        lots = self._lots.random(active)
-        rank = np.where(violations > 0, lots, violations / state.max_violation)
-        rank += np.where(free, 2 + self._last_moved[state.active], 0)
-        extremes = size // (8 if self._count else 2) // len(state.groups) or 1
-        for group in state.groups:
-            some = min(extremes, group.stop - group.start - 1)
-            for worst in -state.up[group], state.low[group]:
-                chosen = np.argpartition(worst, some)[:some]
-                rank[group][chosen[np.isfinite(worst[chosen])]] = np.inf
-        return np.sort(np.argpartition(-rank, size)[:size])
+        if count <= size:
+            return np.arange(count)
+        rank = self._lots.random(count)
+        standing = sets.up, sets.low, sets.violations, sets.max_violation
+        _rank(active.variables, *standing, self._last_moved, rank)
+        extremes = size // (8 if self._count else 2) // len(sets.b) or 1
+        for start, end in pairwise(active.edges.tolist()):
+            some = min(extremes, end - start - 1)
+            for worst in -sets.up[start:end], sets.low[start:end]:
+                chosen = np.argpartition(worst, some)[: max(some, 1)]
+                rank[start + chosen[np.isfinite(worst[chosen])]] = -np.inf
+        return np.sort(np.argpartition(rank, size)[:size])
+
+
+@compiled
+def _rank(
+    variables: Array,
+    up: Array,
+    low: Array,
+    violations: Array,
+    worst: float,
+    last_moved: Array,
+    rank: Array,
+) -> None:
+    """The least goes first. `rank` comes holding random numbers.
+
+    The very worst violators are often near copies of each other, so the rest are drawn by lot.
+    """
+    for k in range(len(rank)):
+        violation = violations[k]
+        merit = rank[k] if violation > 0 else violation / worst
+        if up[k] == low[k]:  # it is free
+            merit += 2 + last_moved[np.uint64(variables[k])]
+        rank[k] = -merit

@@ -59,7 +59,7 @@ def _rounds(
     best, c, steps, work, aim, dual = None, problem.feasible(), 0, 0.0, 1.0, 0.0
 
     def is_within(aim: float) -> bool:
-        return state.max_violation <= aim * unit
+        return state.sets.max_violation <= aim * unit
 
     for stage in range(tuning.STAGES):
         K = split.precondition(3.0 ** (stage - 1))
@@ -69,7 +69,7 @@ def _rounds(
             state.steps, state.work = steps, work
             aim = max(tuning.ROUND_SETTLED_SHARE * aim, 1e-5 * tol, 1e-14)
             drain(state.iterate(is_within, aim, lambda: budget), lambda move: None)
-            found = split.after_round(state.c, state.b)
+            found = split.after_round(state.c, state.sets.b)
             move = Move.to(found, "a proximal round", state.steps - steps)
             c, steps, work = state.c, state.steps, state.work
             # Early multipliers can be far off in the huge features, and are not reported.

@@ -1,0 +1,93 @@
+"""I_up and I_low over the active variables, with the bounds on b that they set."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlia_svm.core.checks import Array
+from mlia_svm.fast.compiled.jit import compiled
+
+
+class Active(NamedTuple):
+    """The variables that are not set aside, group by group."""
+
+    variables: Array
+    columns: Array  # where each one's point stands among the columns of the cache
+    edges: Array  # group g has the places from edges[g] up to edges[g + 1]
+    low: Array
+    high: Array
+
+
+class IndexSets(NamedTuple):
+    up: Array  # b_i on I_up, and -inf elsewhere
+    low: Array  # b_i on I_low, and inf elsewhere
+    violations: Array  # at the working bias; negative for a variable that is content
+    m: Array  # for each group, the largest of `up`
+    M: Array  # and the least of `low`
+    b: Array  # the working bias, midway between them
+    max_violation: float
+    free: int  # how many are in both sets
+
+
+def index_sets(active: Active, c: Array, b_i: Array) -> IndexSets:
+    """c is of all variables, and b_i of the active ones."""
+    up, low, violations = np.empty((3, len(b_i)))
+    m, M, b = np.empty((3, len(active.edges) - 1))
+    box = active.variables, active.edges, active.low, active.high
+    max_violation, free = _fill(*box, c, b_i, up, low, violations, m, M, b)
+    return IndexSets(up, low, violations, m, M, b, max_violation, free)
+
+
+@compiled
+def _fill(
+    variables: Array,
+    edges: Array,
+    lowest: Array,
+    highest: Array,
+    c: Array,
+    b_i: Array,
+    up: Array,
+    low: Array,
+    violations: Array,
+    m: Array,
+    M: Array,
+    b: Array,
+) -> tuple[float, int]:
+    max_violation, free = -np.inf, 0
+    for g in range(len(b)):
+        top, bottom = -np.inf, np.inf
+        start, end = np.uint64(edges[g]), np.uint64(edges[g + 1])
+        for k in range(start, end):
+            value = c[np.uint64(variables[k])]
+            can_rise, can_fall = value < highest[k], value > lowest[k]
+            up[k] = b_i[k] if can_rise else -np.inf
+            low[k] = b_i[k] if can_fall else np.inf
+            top, bottom = max(top, up[k]), min(bottom, low[k])
+            free += can_rise & can_fall
+        middle = (
+            bottom
+            if top == -np.inf
+            else top
+            if bottom == np.inf
+            else (top + bottom) / 2
+        )
+        m[g], M[g], b[g] = top, bottom, middle
+        max_violation = max(max_violation, top - bottom)
+        for k in range(start, end):
+            violations[k] = max(up[k] - middle, middle - low[k])
+    return max_violation, free
+
+
+def stays_active(active: Active, sets: IndexSets) -> Array:
+    """Which variables are near to being in a violating pair. No group is left empty."""
+    kept = np.empty(len(sets.up), bool)
+    # Later working sets still move the scores by about half the violation.
+    room, edges = sets.max_violation / 2, active.edges.tolist()
+    for g, (m, M) in enumerate(zip(sets.m.tolist(), sets.M.tolist(), strict=True)):
+        group = slice(edges[g], edges[g + 1])
+        if m < M - room:  # all are content, and only the extremes stay
+            b = sets.b[g]
+            kept[group] = sets.violations[group] >= max(m - b, b - M)
+        else:
+            kept[group] = (sets.up[group] >= M - room) | (sets.low[group] <= m + room)
+    return kept
