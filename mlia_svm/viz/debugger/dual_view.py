@@ -75,11 +75,12 @@ class DualView:
         stage.axes["values"].axvline(t, color=INK, linestyle="-", linewidth=1)
         lines = self.draw_step(t, model, m, b_i) if t else self.about_the_start()
         counts = np.bincount(self.sets(alpha), minlength=3)
+        counted = "variables" if problem.is_regression else "support vectors"
         readout = (
             f"{self.recording.run.solution.method}, after step {t:,} of {len(self.recording):,}:  "
             f"P = {number(certificate.primal)},  D = {number(certificate.dual)},  "
             f"{stage.biases(model)}\n"
-            f"{'variables' if problem.is_regression else 'support vectors'}: {counts[1]} free, {counts[2]} bounded;  "
+            f"{counted}: {counts[1]} free, {counts[2]} bounded;  "
             f"{counts[0]} with α = 0;  KKT violations: {violating.sum()}"
         )
         return readout, lines

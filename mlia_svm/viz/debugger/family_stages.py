@@ -56,9 +56,9 @@ class FamilyStage(Stage):
         self.scatter(places, "training point", BLUE, "o")
 
     def scatter(self, places: Array, label: str, colour: str, marker: str) -> None:
-        size = marker_size(self.problem.n)
+        (across, up), size = places.T, marker_size(self.problem.n)
         self.data.scatter(
-            *places.T, size, colour, marker=marker, linewidths=0, label=label, zorder=4
+            across, up, size, colour, marker=marker, linewidths=0, label=label, zorder=4
         )
 
     def biases(self, model: Model) -> str:
