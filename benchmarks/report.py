@@ -11,7 +11,14 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "benchmarks.md"
-SECTIONS = "svc", "linear_solvers", "cluster_rounds", "dual_solvers", "explorers"
+SECTIONS = (
+    "svc",
+    "family",
+    "linear_solvers",
+    "cluster_rounds",
+    "dual_solvers",
+    "explorers",
+)
 
 
 def opening() -> str:

@@ -147,11 +147,15 @@ class KernelMachine(BaseEstimator):
         """The inverse of `_layout`: each machine's rows and coefficients."""
         return [(layout.support, layout.table[0])]
 
+    def _hidden_cause(self) -> str:
+        """Words for the warning, if the certificate alone does not show why it fell short."""
+        return ""
+
     # The steps of a fit
 
     def _set_parameters(self, arguments: dict[str, Any]) -> None:
         """For `__init__`, which passes its `locals()`."""
-        vars(self).update({k: v for k, v in arguments.items() if k != "self"})
+        self.__dict__.update({k: v for k, v in arguments.items() if k != "self"})
 
     def _check_parameters(self) -> None:
         if hasattr(self, "C"):
@@ -182,7 +186,7 @@ class KernelMachine(BaseEstimator):
             Layout(place[last["support_"]], last["n_support_"], table)
         )
         return [
-            Multipliers(own[own >= 0], c[own >= 0] / C * self._C)
+            Multipliers(own[own >= 0], c[own >= 0], self._C / C)
             for (own, c), C in zip(machines, last["_bounds"], strict=True)
         ]
 
@@ -211,7 +215,7 @@ class KernelMachine(BaseEstimator):
             np.empty((0, 0)) if is_precomputed(self.kernel) else as_given(X[support])
         )
         table = layout.sign * layout.table
-        self.dual_coef_ = type(given)(table) if sparse.issparse(given) else table
+        self.dual_coef_ = type(X)(table) if sparse.issparse(X) else table
 
     def _keep_proof(self, fits: list[Fit]) -> None:
         proofs = [fit.certificate for fit in fits]
@@ -224,7 +228,8 @@ class KernelMachine(BaseEstimator):
         cures = ["solver='auto'"] * (self.solver not in TUNED)
         cures += ["a larger max_iter"] * (self.max_iter != -1)
         shortfall = self.tol, self.certificate_, scalable, [*cures, self._cure]
-        warn_unconverged(type(self).__name__, *shortfall, category=ConvergenceWarning)
+        who = type(self).__name__
+        warn_unconverged(who, *shortfall, self._hidden_cause(), ConvergenceWarning)
 
     def _scores(self, X: Any) -> Iterator[Array]:
         """For some rows at a time, a column for each machine."""

@@ -7,6 +7,7 @@ import numpy as np
 from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import as_c_svc, c_svc, largest_nu, nu_svc
 from mlia_svm.estimators.docstrings import documented
+from mlia_svm.estimators.multiclass import pairs_of
 from mlia_svm.estimators.one_vs_one import OneVsOneClassifier
 from mlia_svm.estimators.training import Fit, Trainer
 from mlia_svm.estimators.warm_start import Multipliers
@@ -101,6 +102,7 @@ class NuSVC(OneVsOneClassifier):
     ----------
     C_ : ndarray of shape (n_pairs,)
         For each pair, the C at which `SVC` gives the same model. It is `inf` with no margin.
+        An indefinite kernel can make it negative, and then no `SVC` is the same.
     $pairs
     $fitted
 
@@ -115,7 +117,7 @@ class NuSVC(OneVsOneClassifier):
     """
 
     nu: float
-    _cure = "a larger nu, since one that is too small for overlapping classes leaves no margin"
+    _cure = "a larger nu"
 
     def __init__(
         self,
@@ -171,3 +173,10 @@ class NuSVC(OneVsOneClassifier):
     def _keep_proof(self, fits: list[Fit]) -> None:
         super()._keep_proof(fits)
         self.C_ = np.array([fit.C for fit in fits])
+
+    def _hidden_cause(self) -> str:
+        if self.max_iter in self.n_iter_:
+            return ""
+        worst = [proof is self.certificate_ for proof in self.certificates_].index(True)
+        pair = self.classes_[list(pairs_of(len(self.classes_))[worst])].tolist()
+        return f" for the classes {pair}, whose overlap may leave no margin at nu={self.nu:g}"

@@ -38,6 +38,7 @@ SHARED = {
         warm_start : bool, default=False
             Whether to start from the last fit's multipliers, if X has as many rows as it had
             then. The answer is the same within `tol`. It comes sooner if little has changed.
+            Of the readable solvers, only "incas" uses it.
         """,
     "classes": """
         probability : bool, default=False

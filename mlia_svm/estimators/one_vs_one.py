@@ -142,4 +142,4 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
     def _keep_proof(self, fits: list[Fit]) -> None:
         super()._keep_proof(fits)
         self.certificates_ = [fit.certificate for fit in fits]
-        self.n_iter_ = np.array([fit.steps for fit in fits])
+        self.n_iter_ = np.array([fit.steps for fit in fits], np.int32)

@@ -13,6 +13,8 @@ from mlia_svm.estimators.common import training_weights
 from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.training import Fit, Trainer
 
+LARGEST = 1e60  # target. The objective has its square, and `HARD` must be far above it.
+
 
 class KernelRegressor(RegressorMixin, KernelMachine):
     C: float
@@ -24,7 +26,13 @@ class KernelRegressor(RegressorMixin, KernelMachine):
     def _targets_and_weights(
         self, y: Any, sample_weight: Any, n: int
     ) -> tuple[Array, Array]:
-        return finite_array("y", y), training_weights(sample_weight, n)
+        y = finite_array("y", y)
+        if (size := np.abs(y).max()) and not 1 / LARGEST <= size <= LARGEST:
+            raise ValueError(
+                f"the largest target has size {size:g}, but must lie between {1 / LARGEST:g} "
+                f"and {LARGEST:g}; rescale y"
+            )
+        return y, training_weights(sample_weight, n)
 
     def _largest_bound(self, y: Array, weights: Array) -> float:
         return float(self._C * weights.max() / spread(y[weights > 0]))
@@ -38,7 +46,8 @@ class SVR(KernelRegressor):
     ----------
     C : float, default=1.0
         The cost of each unit of error beyond epsilon, against |w|^2 / 2. It has y's units: to
-        get the same model for 10 y, multiply both C and epsilon by 10. `inf` allows no such error.
+        get the same model for 10 y, multiply both C and epsilon by 10. With `inf`, it
+        keeps every row in the tube if the kernel can.
     epsilon : float, default=0.1
         The half-width of the tube, in y's units. Rows strictly inside it are not support vectors.
     $kernel
@@ -107,8 +116,7 @@ class NuSVR(KernelRegressor):
         At most this share of the weight lies outside the tube. Unless the tube has no width, at
         least this share is on support vectors.
     C : float, default=1.0
-        The cost of each unit of error beyond the tube, against |w|^2 / 2. It has y's units,
-        and must be finite.
+        The cost of each unit of error beyond the tube, against |w|^2 / 2. It has y's units.
     $kernel
     tol : float, default=1e-3
         The bound on both the relative duality gap and the largest KKT violation. The violation
@@ -152,19 +160,22 @@ class NuSVR(KernelRegressor):
     ) -> None:
         self._set_parameters(locals())
 
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        if np.inf == self.C:
-            raise ValueError(
-                "C must be finite, since NuSVR's multipliers add up to C nu n; "
-                "for a tube that holds every row, use SVR(C=inf)"
-            )
-
     def _train(
         self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
     ) -> list[Fit]:
-        rows = np.flatnonzero(weights)
-        dual = nu_svr(y[rows], self._C, self.nu, weights[rows]).on(rows)
-        found = trainer.solve(dual, starts[0] if starts else None)
+        rows, start = np.flatnonzero(weights), starts[0] if starts else None
+        z, s = y[rows], weights[rows]
+        dual = nu_svr(z, self._C, self.nu, s).on(rows)
+        found = trainer.solve(dual, start)
         self.epsilon_ = tube_width(found)
+        # In a tube of no width, a point's two variables use up the sum by cancelling, and
+        # under a huge C that loses their difference. SVR has the same optimum without it.
+        total = abs(dual.totals).sum()
+        is_lost = abs(dual.coefficients(found.c)[1]).sum() < 1e-6 * total
+        if (is_lost or not found.meets(self.tol)) and self.max_iter == -1:
+            flat = epsilon_svr(z, self._C, 0.0, s).on(rows)
+            other = trainer.solve(flat, start)
+            if other.meets(self.tol) and abs(other.c).sum() <= total:
+                other = other._replace(n_iter=found.n_iter + other.n_iter)
+                dual, found, self.epsilon_ = flat, other, 0.0
         return [Fit.of(trainer.K, dual, found, self._C)]

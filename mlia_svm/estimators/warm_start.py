@@ -9,27 +9,38 @@ from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem
 from mlia_svm.fast import KernelMatrix
 
+TOO_LARGE = (
+    1000  # times its best multiple; SMO mends less than that sooner than it starts cold
+)
+
 
 class Multipliers(NamedTuple):
-    """An earlier model's coefficients, scaled so that those at its C are at today's."""
+    """The coefficients of an earlier machine."""
 
     rows: Array  # of the kernel matrix
     coefficients: Array
+    growth: float  # today's C over its own
 
 
 def start_near(K: KernelMatrix, dual: DualProblem, earlier: Multipliers) -> Array:
-    by_row = np.bincount(earlier.rows, earlier.coefficients, K.X.shape[0])
-    c = by_row[dual.points].clip(dual.low, dual.high)
+    """A feasible c, in which the multipliers that were at C are at C again."""
+    old = np.bincount(earlier.rows, earlier.coefficients, K.X.shape[0])[dual.points]
+    c = (earlier.growth * old).clip(dual.low, dual.high)
+    at_bound = np.abs(c) >= (1 - 1e-12) * dual.C
+    c[at_bound] = (dual.low + dual.high)[at_bound]
     if not c.any():
         return c
-    if dual.totals.any():
+    if dual.totals.any():  # a new nu is met by the rows that the old model scores worst
         Kc = K.matvec(*dual.coefficients(c), dual.rows)[dual.places]
         return replace(dual, t=dual.t - Kc).feasible(c)
+    c[~at_bound] /= max(earlier.growth, 1)  # free ones hardly grow with C
     c = dual.feasible(c)
+    return c if c.any() and not _is_far_too_large(K, dual, c) else np.zeros(len(c))
+
+
+def _is_far_too_large(K: KernelMatrix, dual: DualProblem, c: Array) -> bool:
+    """As after new data, or a leap in C. It compares c with its best multiple, t'c / c'Kc."""
     size = np.abs(c).max()
-    rows, coefficients = dual.coefficients(c / size)
-    gain, curvature = (
-        dual.t @ c / size,
-        coefficients @ K.matvec(rows, coefficients, rows),
-    )
-    return c if gain >= size * curvature else c * max(gain / curvature / size, 0)
+    rows, net = dual.coefficients(c / size)  # the square of c itself could overflow
+    curvature = net @ K.matvec(rows, net, rows) if len(rows) else 0
+    return bool(size * curvature >= TOO_LARGE * (dual.t @ (c / size)))
