@@ -159,7 +159,7 @@ def warned_if_short(solution: Solution, advice: Sequence[str]) -> Solution:
             solution.tol,
             solution.certificate,
             is_unscaled(problem.X, problem.kernel),
-            ["a smaller C" if problem.dual.t.any() else "a larger nu", *advice],
+            ["a larger nu" if callable(problem.dual.unit) else "a smaller C", *advice],
             f" after {solution.n_steps:,} steps",
         )
     return solution

@@ -49,7 +49,7 @@ def quietly(run, *args, **options):
 
 def has_no_margin(dual, optimum):
     """Of nu-SVC, whose optimum is -|w|^2 / 2."""
-    return len(dual.totals) == 2 and not dual.t.any() and optimum > -1e-8
+    return len(dual.totals) == 2 and not dual.is_regression and optimum > -1e-8
 
 
 @pytest.mark.parametrize("method", READABLE)
