@@ -89,3 +89,14 @@ def test_tol_means_the_same_however_small_nu_is(nu):
     found = OneClassSVM(nu=nu).fit(wine).decision_function(wine) / nu
     assert_allclose(found, exact, atol=5e-3 * exact.max())
     assert found.min() >= 0
+
+
+@pytest.mark.parametrize("kind", [SVR, NuSVR])
+def test_regression_beside_a_timestamp_and_on_pressures(kind):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 2))
+    z = X[:, 0] - X[:, 1] + rng.normal(0, 0.2, 200)
+    stamped = np.c_[X, 1.7e12 + 6e7 * np.arange(200)]
+    for kernel, points in ("linear", stamped), ("poly", 1013 + 8 * X):
+        model = kind(kernel=kernel).fit(points, z)
+        assert model.converged_ and model.score(points, z) > 0.97
