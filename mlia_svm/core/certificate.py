@@ -10,8 +10,6 @@ from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import EPSILON, HARMLESS
 
-RESOLUTION = 1e-6  # in regression, the most that rounding adds to the relative gap
-
 
 @dataclass(frozen=True)
 class Certificate:
@@ -116,11 +114,11 @@ def certificate_of(
     biases, feasible = problem.biases(b), problem.is_feasible(c)
     r, rounding = _residuals(problem, biases, scores)
     unit = problem.unit_at(c, r, b)
-    # The residuals as computed, and then as they would be with the worst rounding either way.
-    rs = np.array([r, r - rounding, r + rounding] if np.any(rounding) else [r])
+    violations = problem.violations(c, _either_way(r, rounding)).max(axis=1)
+    if problem.is_regression:
+        r, rounding = _without_rounding_error(r, rounding, unit)
     # The shares add up to primal - dual, without subtracting two nearly equal numbers.
-    shares = np.abs(problem.gap_shares(c, rs))
-    violations = problem.violations(c, rs).max(axis=1)
+    shares = np.abs(problem.gap_shares(c, _either_way(r, rounding)))
 
     from_totals = float(b @ problem.totals)
     primal = scores.penalty + float(problem.losses(r).sum()) + from_totals
@@ -129,8 +127,6 @@ def certificate_of(
         dual -= problem.ridge @ c**2 / 2
     scale = problem.scale(primal, b, unit)
     more_gap = (shares.max(axis=0) - shares[0]).sum()
-    if problem.is_regression:  # a perfect fit has a loss that is all rounding error
-        scale = max(scale, float(more_gap / RESOLUTION))
     if _has_no_margin(problem, c, scores, unit):
         violation = doubt = math.inf
     elif unit > 0:
@@ -208,6 +204,22 @@ def _residuals(
     if not np.any(scores.rounding):
         return r, 0.0
     return r, scores.rounding + EPSILON * (np.abs(scores.values) + np.abs(biases))
+
+
+def _either_way(r: Array, rounding: Values) -> Array:
+    """The residuals as computed, and then with the worst rounding down and up."""
+    return np.array([r, r - rounding, r + rounding] if np.any(rounding) else [r])
+
+
+def _without_rounding_error(
+    r: Array, rounding: Values, unit: float
+) -> tuple[Array, Array]:
+    """A regression cannot be stretched, and the loss of a perfect fit is all rounding error.
+
+    So its gap is that for targets which differ from the given ones in their last digits.
+    """
+    is_real = np.abs(r) > np.minimum(1000 * rounding, 4 * rounding + HARMLESS * unit)
+    return r * is_real, rounding * is_real
 
 
 def _has_no_margin(problem: DualProblem, c: Array, scores: Scores, unit: float) -> bool:

@@ -54,9 +54,10 @@ class KernelMatrix:
         n = self.X.shape[0]
         if self.is_linear:
             squares = column_sums(self.X)[1] / n
-            return float(squares[squares > 0].min(initial=squares.max()))
+            return float(squares[squares > 0].min()) if squares.any() else 1.0
         sample = np.arange(0, n, 1 + n // 32)
-        return float(np.median(np.abs(self.block(sample, sample).diagonal())))
+        sizes = np.abs(self.block(sample, sample).diagonal())
+        return float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
 
     def intercept(
         self, problem: DualProblem, c: Array, b: Any, w: Array | None = None

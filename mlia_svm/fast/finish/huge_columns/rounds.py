@@ -1,4 +1,4 @@
-"""The proximal method, for a problem with one group whose sum is 0.
+"""The proximal method, for a problem whose variables add up to 0.
 
 SMO zigzags beside a huge column, and the interior-point method needs a dense copy. So each round
 adds a steep charge for moving the huge columns' weights from where the last round left them. That
@@ -6,6 +6,7 @@ is the same problem with those columns scaled down and its targets shifted, whic
 Once the weights stop moving, the charge is 0 and the answer is that of the problem as posed.
 """
 
+import math
 from collections.abc import Generator
 from dataclasses import replace
 
@@ -28,7 +29,7 @@ def proximal_rounds(
     budget = interior_point.cost(K, problem)
     wide = budget > tuning.quick_interior_point_ns(len(problem))
     if (
-        problem.totals.any()
+        not problem.is_balanced
         or not wide
         or not (split := split_of(K, problem, options.tol))
     ):
@@ -53,13 +54,14 @@ def _rounds(
     split: Split, options: Options, budget: float
 ) -> Generator[Move, None, tuple[DualSolution, int]]:
     """Yield a move for each round, since the working sets within it solve another problem."""
-    problem, tol, unit = split.problem, options.tol, split.problem.unit
-    assert not callable(unit)
+    problem, tol = split.problem, options.tol
     own_rows = replace(problem, points=np.arange(len(problem)))
-    best, c, steps, work, aim, dual = None, problem.feasible(), 0, 0.0, 1.0, 0.0
+    best, c, steps, work, aim = None, problem.feasible(), 0, 0.0, 1.0
+    dual = -math.inf if c.any() else 0.0  # of the last move reported
 
     def is_within(aim: float) -> bool:
-        return state.sets.max_violation <= aim * unit
+        sets = state.sets
+        return sets.max_violation <= aim * problem.unit_at(state.c, state.b_i, sets.b)
 
     for stage in range(tuning.STAGES):
         K = split.precondition(3.0 ** (stage - 1))
