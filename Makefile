@@ -9,7 +9,7 @@ QUICK ?= tests/core tests/datasets tests/estimators tests/fast tests/solvers/tes
 	tests/pegasos/test_cluster.py tests/viz tests/test_cli.py tests/test_data_frames.py \
 	-k 'not (hundred_thousand or many_workers or closing_frees or every_combination or prompts)'
 SYSTEM = tests/browser tests/install tests/course/test_classroom_grading.py \
-	tests/book/test_running.py
+	tests/book/test_running.py tests/estimators/test_scikit_learn_suite.py
 
 .PHONY: lab install test test-system test-lowest lint bench references refresh site
 
@@ -22,7 +22,8 @@ install: $(INSTALLED)
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)python -m pytest --nbval -n 2 --dist loadfile $(SYSTEM:%=--ignore=%)
 
-# These act as users do: in a browser, with installers and nbgrader, and by rerunning cells.
+# These act as users do: in a browser, with installers and nbgrader, by rerunning cells, and in
+# scikit-learn's place.
 test-system: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)python -m pytest -n 2 --dist loadfile $(SYSTEM)
 

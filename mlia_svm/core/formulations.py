@@ -57,10 +57,10 @@ def as_c_svc(found: DualSolution) -> tuple[float, DualSolution]:
     """Divided by its margin rho, a solution of `nu_svc` solves `c_svc` with C = 1 / rho.
 
     It returns that C and that solution. With no margin, C is inf and nothing is divided.
-    Only an indefinite kernel has a rho below 0. LIBSVM divides by that too.
+    Only an indefinite kernel has a KKT point with rho below 0. LIBSVM divides by that too.
     """
     rho, proof = float(found.b[1] - found.b[0]) / 2, found.certificate
-    if not rho or proof.has_no_margin:
+    if rho <= 0 and not proof.kkt_violation < 1 or proof.has_no_margin:
         return math.inf, found._replace(b=np.array([found.intercept]))
     proof = replace(proof, primal=proof.scale, dual=proof.scale - proof.gap)
     return 1 / rho, DualSolution(

@@ -1,5 +1,7 @@
 """Reading the pages, their links and the docstrings. None of this needs Quarto."""
 
+from pathlib import Path
+
 import pytest
 from nbformat.v4 import new_code_cell
 
@@ -98,6 +100,12 @@ def test_the_reference_has_the_public_names_with_their_signatures(tmp_path):
     assert "def area(a: int, *, b = 2, **more) -> int" in page.body
     assert r"It is a\*b\*1, or `a*b`." in page.body
     assert "helper" not in page.body
+
+
+def test_the_reference_has_the_text_that_the_estimators_share():
+    pages = api_pages(Path(__file__).parents[2], "mlia_svm")
+    (body,) = (page.body for page in pages if page.title == "mlia_svm.estimators")
+    assert body.count("cache_size : float") == 5 and "\n$" not in body
 
 
 @pytest.mark.parametrize("find", [find_chromium, find_toolchain])

@@ -1,5 +1,7 @@
 """The API reference: a page for each module that has an `__all__`, from its docstrings."""
 
+import inspect
+import pkgutil
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -103,11 +105,15 @@ def _parameters(member: Any) -> Iterator[str]:
 def _docstring(member: Any) -> str:
     """Docstrings are plain text with `code`, so the stars of `a * b * c` must survive."""
     text = member.docstring.value if member.docstring else ""
+    if re.search(
+        r"^\$\w+$", text, re.M
+    ):  # a decorator fills in text that classes share
+        text = inspect.getdoc(pkgutil.resolve_name(member.path)) or ""
     return "\n\n".join(map(_paragraph, text.split("\n\n")))
 
 
 def _paragraph(text: str) -> str:
-    if re.search("^ ", text, re.M):  # laid out by hand
+    if re.search("^( |>>>|---)", text, re.M):  # laid out by hand
         return fenced(text, "output")
     pieces = re.split("(`[^`]+`)", text)
     pieces[::2] = map(escaped, pieces[::2])
