@@ -1,32 +1,118 @@
-"""Time PegasosClassifier against scikit-learn's linear solvers, and print Markdown tables.
+"""Time the linear machines against scikit-learn's, and print Markdown tables.
 
 Usage: python benchmarks/linear_solvers.py [FOLDER]
-Without the folder, which holds LIBSVM's a9a.gz, the race uses the bundled spam data.
+The folder holds LIBSVM's a9a.gz, w8a.gz and usps.npz. Without it, their rows are left out, and
+Pegasos races on the bundled spam data.
 """
 
 import sys
 import tracemalloc
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import median
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
+from sklearn import svm
+from sklearn.datasets import load_diabetes, load_iris, load_svmlight_file
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import SGDClassifier
 from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
 from timing import print_table, timed
 
-from mlia_svm import PegasosClassifier
+from mlia_svm import LinearSVC, LinearSVR, PegasosClassifier
 from mlia_svm.datasets import load_spam
 from mlia_svm.pegasos import objective
 
 LAM, SEEDS = 1e-4, range(7)
 PASSES = sorted({round(1.1**power) for power in range(66)})
+
+
+CLASSIFIERS: dict[str, dict[str, Any]] = {
+    "squared hinge": {},
+    "hinge": {"loss": "hinge"},
+    "L1": {"penalty": "l1"},
+}
+REGRESSORS: dict[str, dict[str, Any]] = {
+    "absolute error": {},
+    "squared error": {"loss": "squared_epsilon_insensitive"},
+}
+
+
+def libsvm_set(folder: str, name: str) -> tuple[Any, Any]:
+    X, y = load_svmlight_file(f"{folder}/{name}.gz")
+    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    return X, y
+
+
+def spam_set() -> tuple[Any, Any]:
+    spam = load_spam()
+    return normalize(spam.X.log1p()), spam.y
+
+
+def jobs(folder: str | None) -> Iterator[tuple[str, Any, Any, bool]]:
+    """The last value says whether the job is a regression."""
+    yield "iris", *load_iris(return_X_y=True), False
+    yield "spam, sparse", *spam_set(), False
+    if folder:
+        yield "a9a, sparse", *libsvm_set(folder, "a9a"), False
+        yield "w8a, sparse", *libsvm_set(folder, "w8a"), False
+        X, y, *_ = np.load(f"{folder}/usps.npz").values()
+        yield "usps, 10 classes", X.astype(float), y, False
+    yield "diabetes", *load_diabetes(return_X_y=True), True
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(50_000, 50))
+    yield "generated, dense", X, X.mean(axis=1) + 0.1 * rng.normal(size=len(X)), True
+    X = generated(50_000, 100_000)[0]
+    y = X @ rng.normal(size=100_000) + 0.3 * rng.normal(size=50_000)
+    yield "generated, sparse", X, y, True
+
+
+def primal(model: Any, X: Any, y: Any) -> float:
+    """Summed over the classes, at C = 1, epsilon = 0 and intercept_scaling = 1."""
+    W = np.atleast_2d(model.coef_)
+    scores, W = X @ W.T + model.intercept_, np.c_[W, model.intercept_]
+    if hasattr(model, "classes_"):
+        signs = np.where(y[:, None] == model.classes_[-len(W) :], 1, -1)
+        losses = (1 - signs * scores).clip(min=0)
+    else:
+        losses = np.abs(y[:, None] - scores)
+    penalty = np.abs(W) if getattr(model, "penalty", "") == "l1" else W**2 / 2
+    return float(penalty.sum() + (losses ** (1 + ("squared" in model.loss))).sum())
+
+
+def fit_time(model: Any, X: Any, y: Any) -> float:
+    """The first fit may compile. A slow peer is not run again."""
+    fit = partial(model.fit, X, y)
+    first = timed(fit, 1)[0]
+    if first > 1 and not hasattr(model, "certificate_"):
+        return first
+    return timed(fit, 21 if first < 0.02 else 3)[0]
+
+
+def against_liblinear(folder: str | None) -> None:
+    rows = []
+    for name, X, y, regression in jobs(folder):
+        kind = LinearSVR if regression else LinearSVC
+        for loss, options in (REGRESSORS if regression else CLASSIFIERS).items():
+            peer = getattr(svm, kind.__name__)(**options, random_state=0)
+            same = kind(**options, intercept_scaling=1)
+            theirs, ours, by_default = (
+                fit_time(model, X, y) for model in (peer, same, kind(**options))
+            )
+            assert same.converged_
+            excess = primal(peer, X, y) / primal(same, X, y) - 1
+            times = [
+                f"{1000 * seconds:,.1f} ms" for seconds in (theirs, ours, by_default)
+            ]
+            shape = "{:,} × {:,}".format(*X.shape)
+            rows.append(
+                [name, shape, loss, *times, f"{theirs / ours:.2f}", f"{excess:+.0e}"]
+            )
+    header = ["Data", "Shape", "Loss", "scikit-learn", "Ours", "With a free intercept"]
+    print_table([*header, "Speed-up", "Its excess"], rows)
 
 
 def pegasos(passes: int, seed: int = 0) -> Any:
@@ -51,7 +137,7 @@ def race(X: Any, y: Any) -> None:
 
     def liblinear(passes: int, seed: int) -> Any:
         C = 1 / (LAM * len(y))
-        return LinearSVC(
+        return svm.LinearSVC(
             C=C, loss="hinge", fit_intercept=False, max_iter=passes, random_state=seed
         )
 
@@ -125,13 +211,16 @@ if __name__ == "__main__":
     warnings.simplefilter(
         "ignore", ConvergenceWarning
     )  # the peers are stopped on purpose
-    if len(sys.argv) > 1:
-        X, y = load_svmlight_file(f"{sys.argv[1]}/a9a.gz")
-        X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
-    else:
-        spam = load_spam()
-        X, y = normalize(spam.X.log1p()), spam.y
-    name = "a9a" if len(sys.argv) > 1 else "the spam data"
+    folder = sys.argv[1] if len(sys.argv) > 1 else None
+    print("""## `LinearSVC` and `LinearSVR`
+
+Both libraries run with their defaults, but ours with `intercept_scaling=1`, which poses the same
+problem. The speed-up compares those two fits. The last column is the share by which scikit-learn's
+objective exceeds ours; it often stops at its limit of 1,000 iterations.
+""")
+    against_liblinear(folder)
+    X, y = libsvm_set(folder, "a9a") if folder else spam_set()
+    name = "a9a" if folder else "the spam data"
     print(f"""## `PegasosClassifier`
 
 The time to come within 1% of the optimum on {name}, with lam = 1e-4, no bias and CSR input.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from inspect import cleandoc
 from numbers import Integral
 from typing import Any, Self
 
@@ -36,8 +37,8 @@ from mlia_svm.estimators.linear_model import (
 )
 from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
 
-SHARED_PARAMETERS = """\
-fit_intercept : bool, default=True
+SHARED_PARAMETERS = """
+    fit_intercept : bool, default=True
         Whether the model has an intercept b. Without one it passes through the origin.
     intercept_scaling : float or None, default=None
         With None, b bears no penalty. A number s poses scikit-learn's problem, in which b / s is
@@ -57,8 +58,8 @@ fit_intercept : bool, default=True
     verbose : int or bool, default=0
         Whether to show a progress bar."""
 
-SHARED_ATTRIBUTES = """\
-certificates_ : list of Certificate
+SHARED_ATTRIBUTES = """
+    certificates_ : list of Certificate
         For each model, its objective, a lower bound on the optimum, and the KKT violation.
     certificate_ : Certificate
         The worst of them.
@@ -72,10 +73,11 @@ certificates_ : list of Certificate
         Their names, if X was a DataFrame whose names are all strings."""
 
 
-def _documented(cls: Any) -> Any:
-    shared = {"parameters": SHARED_PARAMETERS, "attributes": SHARED_ATTRIBUTES}
-    cls.__doc__ = cls.__doc__ and cls.__doc__.format(**shared)  # None under python -OO
-    return cls
+def _documented(estimator: Any) -> Any:
+    estimator.__doc__ = cleandoc(estimator.__doc__ or "").format(
+        parameters=cleandoc(SHARED_PARAMETERS), attributes=cleandoc(SHARED_ATTRIBUTES)
+    )
+    return estimator
 
 
 class _LinearSVM(LinearEstimator):
@@ -143,7 +145,7 @@ class _LinearSVM(LinearEstimator):
         coef, starts = to_dense(self.coef_).reshape(count, d), []
         for k, intercept in enumerate(np.broadcast_to(self.intercept_, count)):
             c = np.zeros(data.n)
-            if self._multipliers:
+            if getattr(self, "_multipliers", None):
                 rows, amounts = self._multipliers[k]
                 c[rows[rows < data.n]] = amounts[rows < data.n]
             starts.append(data.start(coef[k], intercept, c))

@@ -131,7 +131,7 @@ STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000  # for one direction
 HEAVY_ROWS = 1000  # in the preconditioner, once conjugate gradients have stalled
 DIAGONAL_SHARE = 0.01  # of the Hessian's diagonal, in the preconditioner
 # The width of the hinge's rounded corner, as a share of the problem's unit.
-FIRST_CORNER, CORNER_SHRINKS_TO, NARROWEST_CORNER = 0.3, 0.2, 1e-7
+FIRST_CORNER, NARROWEST_CORNER = 0.3, 1e-7
 PROXIMAL_ROUNDS = 60
 ROUND_ERROR = 0.1  # of a round's charge, within which its Newton steps may stop
 FEW_SWEEPS = (
@@ -178,6 +178,16 @@ def cholesky_ns(d: int) -> float:
 def is_narrow(solve_ns: float, pass_ns: float) -> bool:
     """Whether to factor the Hessian at each step, without first trying an iterative method."""
     return solve_ns < 1e6 + 50 * pass_ns
+
+
+def narrowing(violations: Any, is_narrow: bool) -> Any:
+    """What a round divides each row's corner by.
+
+    Narrow corners slow conjugate gradients, so there only the worst violators get them.
+    """
+    if is_narrow or not violations.any():
+        return 5
+    return (15 * violations / violations.max()).clip(1, 5)
 
 
 def product_ns(pass_ns: float, d: int) -> float:

@@ -124,7 +124,7 @@ class LinearData:
         net = np.bincount(problem.points, c)
         _products(self.rows, w, net, values, sizes, v, v_sizes)
         rounding = sum_rounding(sizes, self.X.size // self.n + 1)
-        if self.frame.is_moved:
+        if self.frame.centre is not None:
             rounding += offset_rounding(self.frame.centre, w)
         values, rounding = values[problem.points], rounding[problem.points]
         # For a huge feature, v = sum_i c_i x_i is nothing but rounding error.
@@ -151,11 +151,15 @@ class LinearData:
                 f"C times the largest weight is {most:g}, which overflows; "
                 f"it must lie between {1 / LARGEST:g} and {LARGEST:g}"
             )
-        sizes = math.sqrt(self.squares.max()), float(np.abs(problem.t).max())
-        for name, size in zip(("features", "targets"), sizes, strict=True):
+        if 0 < (targets := float(np.abs(problem.t).max())) < 1 / LARGEST:
+            raise ValueError(
+                "the targets are so small that their squares are 0; rescale y"
+            )
+        sizes = {"X": math.sqrt(self.squares.max()), "y": targets}
+        for name, size in sizes.items():
             if not size * math.sqrt(max(most, 1)) < LARGEST:
                 raise ValueError(
-                    f"the {name} are so large that their squares overflow; scale the {name}"
+                    f"{name} holds values so large that their squares overflow; rescale {name}"
                 )
 
 
@@ -172,7 +176,8 @@ def _centre(X: Matrix) -> Array:
     if sparse.issparse(X):
         return centre
     means, squares = (sums / len(X) for sums in column_sums(X))
-    is_worth_a_copy = means @ means > tuning.OFF_CENTRE_SHARE * squares.sum()
+    with np.errstate(over="ignore"):  # `check_range` names the cause
+        is_worth_a_copy = means @ means > tuning.OFF_CENTRE_SHARE * squares.sum()
     return np.where(centre, centre, means) if is_worth_a_copy else centre
 
 

@@ -37,9 +37,11 @@ class NewtonSystem:
         if not self._stalled:
             step_ns = tuning.product_ns(design.pass_ns * len(free) / design.n, design.d)
             steps = int(min(cost / step_ns, tuning.STALLED_AFTER_STEPS))
-            *rough, self._stalled = self._conjugate_gradients(gradient, free[:0], steps)
+            direction, left, self._stalled = self._conjugate_gradients(
+                gradient, free[:0], steps
+            )
             if not self._stalled:
-                return rough[0], rough[1]
+                return direction, left
         if cost == math.inf:
             steps = tuning.CONJUGATE_GRADIENT_STEPS
             return self._conjugate_gradients(gradient, self._heavy_rows(), steps)[:2]

@@ -11,6 +11,9 @@ from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, add, as_rows, squared_lengths
 
+# The curvatures, their Hessian, and the most that its diagonal has been since it was last 0.
+Snapshot = tuple[Array, Array, Array]
+
 
 class Hessian:
     """Z' diag(curvature) Z. Few rows change from one step to the next, so it is updated."""
@@ -22,8 +25,8 @@ class Hessian:
         self.row_ns = tuning.outer_product_ns(
             (entries**2).sum() / max(len(entries), 1), self.is_sparse
         )
-        self._last: tuple[Array, Array, Array] | None = None
-        self._first = self._last  # every class starts from the same one
+        self._last: Snapshot | None = None
+        self._first: Snapshot | None = None  # every class starts from the same one
 
     def solve_ns(self, rows: int) -> float:
         """To add up this many rows, and factor the result."""
@@ -47,7 +50,7 @@ class Hessian:
         return H
 
     def _add(self, amounts: Array, H: Array) -> None:
-        changed = amounts.nonzero()[0]
+        changed = (amounts != 0).nonzero()[0]
         by_blas = (
             not self.is_sparse and len(changed) * H.size > tuning.BLAS_FROM_PRODUCTS
         )

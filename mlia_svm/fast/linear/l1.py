@@ -32,12 +32,9 @@ class L1Newton(Newton):
         decrement = self._step_in(
             columns, gradient, max(tuning.FORCING * off.max(), aim / 10)
         )
-        is_lost = not decrement > 1e-26 * self.size()  # in rounding
-        return (
-            0.0
-            if is_lost or (off.max() <= aim and decrement < aim * self.size())
-            else decrement
-        )
+        is_lost_in_rounding = not decrement > 1e-26 * self.size()
+        is_near = off.max() <= aim and decrement < aim * self.size()
+        return 0.0 if is_near or is_lost_in_rounding else decrement
 
     def refine(self) -> None:
         if len(self.design.stiff):
@@ -47,7 +44,7 @@ class L1Newton(Newton):
         kept = self.w != 0
         kept[self.design.stiff] = True
         entering = np.flatnonzero((off > 0) & ~kept)
-        most = tuning.most_entering(np.count_nonzero(kept))
+        most = tuning.most_entering(int(kept.sum()))
         if len(entering) > most:
             entering = entering[np.argpartition(-off[entering], most)[:most]]
         kept[entering] = True

@@ -5,7 +5,9 @@ signs, the rest is one linear system (the feature-sign search of Lee and others 
 """
 
 import math
+import operator
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from mlia_svm.fast.compiled.rows import (
     squared_lengths,
     to_dense,
 )
+from mlia_svm.fast.compiled.threads import interruptible
 from mlia_svm.fast.linear.hessian import cholesky
 
 
@@ -79,12 +82,12 @@ class Lasso:
 
     def solve_by_qr(self, A: Array, aim: float) -> None:
         """For H = A A', which is never formed, since that would lose half of the digits."""
-        A = np.linalg.qr(np.vstack([A.T, np.zeros(len(A))]), mode="r").T.copy()
+        A = _triangle(A.T, np.zeros(len(A))).T.copy()
         diagonal = (A**2).sum(axis=1)
 
         def factor(free: Array) -> Array:
             damping = np.diag(1e-13 * np.sqrt(diagonal[free]))
-            return np.linalg.qr(np.vstack([A[free].T, damping]), mode="r").copy()
+            return _triangle(A[free].T, damping)
 
         self._alternate(A, True, diagonal, factor, aim)
 
@@ -107,9 +110,10 @@ class Lasso:
             free = np.flatnonzero(is_free & (diagonal > 0))
             if len(free):
                 slopes = self.gradient + signs + (A @ product if factored else product)
-                room = np.empty(len(free))
+                R, room = factor(free), np.empty(len(free))
+                limit = int(2 * tuning.CALL_NS / R.size) + 1
                 _feature_sign(
-                    factor(free), free, -slopes[free], room, self.w, signs, self.step
+                    R, free, -slopes[free], room, limit, self.w, signs, self.step
                 )
             product = self.step @ A
 
@@ -125,6 +129,14 @@ class Lasso:
         problem = self.w, self.gradient, self.penalised, diagonal, self._means
         state = self.step, product, self._order, self._random
         return int(_sweeps(rows, factored, *problem, aim, most, *state))
+
+
+def _triangle(*blocks: Array) -> Array:
+    """R in the QR factors of the blocks, one above the other."""
+    stack = np.vstack(blocks)
+    large = stack.size > tuning.INTERRUPTIBLE_FROM_ENTRIES
+    call: Any = interruptible if large else operator.call
+    return np.ascontiguousarray(call(np.linalg.qr, stack, "r"))
 
 
 @compiled
@@ -179,12 +191,13 @@ def _feature_sign(
     free: Array,
     downhill: Array,
     move: Array,
+    most_leaving: int,
     w: Array,
     signs: Array,
     step: Array,
 ) -> None:
     """Go towards the least with these signs. A weight that reaches 0 stays there, and leaves R."""
-    for k in range(len(free), 0, -1):
+    for k in range(len(free), max(len(free) - most_leaving, 0), -1):
         _solve(R, k, downhill, move)
         length, leaving = 1.0, -1
         for i in range(k):

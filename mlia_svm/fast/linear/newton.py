@@ -47,16 +47,16 @@ class Newton:
 
         A squared loss needs it near a hard margin, where plain steps bring in one row at a time.
         """
-        plain = islice(self._rounds(tol, repeat(0.0)), plain_steps)
+        plain = islice(self._rounds(tol, repeat(self._charge)), plain_steps)
         proximal = islice(
-            self._rounds(tol, self._widths()), tuning.NEWTON_STEPS - plain_steps
+            self._rounds(tol, self._charges()), tuning.NEWTON_STEPS - plain_steps
         )
         return chain(plain, proximal)
 
-    def _rounds(self, tol: float, widths: Iterator[float]) -> Iterator[Iterate]:
-        usual, tries = self.losses.usual_c, tuning.TRIES
-        for width in widths:
-            self._recentre(width / usual)
+    def _rounds(self, tol: float, charges: Iterator[Array]) -> Iterator[Iterate]:
+        tries = tuning.TRIES
+        for charge in charges:
+            self._recentre(charge)
             while True:
                 error, moved = self.step(tol), self.c - self._anchor
                 violations = self._charge * moved
@@ -78,7 +78,7 @@ class Newton:
         gradient = self._gradient()
         direction, left = self._system.solve(gradient)
         decrement = -float(gradient @ direction)
-        crossed = self.move(direction, -decrement, self.design.penalised @ direction**2)
+        crossed = self.move(direction, -decrement, 2 * self.penalty(direction))
         if crossed and decrement > 1e-6 * tol**2 * self.size():
             return decrement
         return decrement if left and left > 0.01 * tol * self.size() else 0.0
@@ -88,9 +88,7 @@ class Newton:
         if len(self.design.stiff) > self.design.is_narrow * self.design.free_bias:
             gradient = self._gradient()
             direction = self._system.solve_stiff(gradient)
-            self.move(
-                direction, gradient @ direction, self.design.penalised @ direction**2
-            )
+            self.move(direction, gradient @ direction, 2 * self.penalty(direction))
 
     def move(
         self, direction: Array, slope: float, bend: float, most: float = np.inf
@@ -133,21 +131,24 @@ class Newton:
             self.w, self._residuals[:] = w, residuals
             self.c[:] = start.c.clip(losses.low, losses.high)
 
-    def _widths(self) -> Iterator[float]:
-        """For each round, the residual that moves a multiplier by its usual size.
+    def _charges(self) -> Iterator[Array]:
+        """For each round. A row's corner is the residual that moves its multiplier by a usual size.
 
-        Near a hard margin, all multipliers are a small share of that size. The corner narrows
-        only once that share has stopped growing.
+        Near a hard margin, all multipliers are a small share of `usual_c`, and corners narrow only
+        once that share has stopped growing.
         """
         usual, unit = self.losses.usual_c, self.losses.unit
         share = unit / max(unit, self.design.usual_square * usual.max())
         share = max(share, (np.abs(self.c) / usual).max())
-        corner = tuning.FIRST_CORNER
+        corners = np.full(len(usual), tuning.FIRST_CORNER)
         for _ in range(tuning.PROXIMAL_ROUNDS):
-            yield corner * unit / share * (corner > share or not self.losses.is_squared)
+            charges = corners * (unit / share) / usual
+            yield charges * (charges > self.losses.ridge)
             share, before = (np.abs(self.c) / usual).max() or share, share
+            off = np.abs(self._charge * (self.c - self._anchor))
             if share < 2 * before:
-                corner = max(corner * tuning.CORNER_SHRINKS_TO, tuning.NARROWEST_CORNER)
+                by = tuning.narrowing(off, self.design.is_narrow)
+                corners = np.maximum(corners / by, tuning.NARROWEST_CORNER)
 
     def _recentre(self, charge: Array) -> None:
         """From now on, moving c_i from where it is costs charge_i / 2 times the square."""

@@ -48,7 +48,8 @@ def solve_linear(
     coordinate descent, a Newton step, or a call of the dual solver.
     """
     tol, losses = options.tol, Losses.of(problem, data.n)
-    answers, n_iter = [], 0
+    answers: list[DualSolution] = []
+    n_iter = 0
 
     def judged(at: Iterate) -> DualSolution:
         return data.certified(problem, at, tol, options.penalty)
@@ -124,7 +125,7 @@ def _on_principal_axes(
     for at in Newton(design, losses, None).iterates(tol, 0):
         w = np.empty(data.d)
         w[turned], w[~turned] = axes @ at.w[:k], at.w[k:]
-        yield at._replace(w=w, b=at.b - origin @ w[turned])
+        yield at._replace(w=w, b=at.b - float(origin @ w[turned]))
 
 
 def _by_dual_solver(data: LinearData, problem: DualProblem, tol: float) -> Iterate:
