@@ -218,7 +218,8 @@ def _without_rounding_error(
 
     So its gap is that for targets which differ from the given ones in their last digits.
     """
-    is_real = np.abs(r) > np.minimum(1000 * rounding, 4 * rounding + HARMLESS * unit)
+    error = rounding + EPSILON * unit
+    is_real = np.abs(r) > np.minimum(1000 * error, 4 * error + HARMLESS * unit)
     return r * is_real, rounding * is_real
 
 

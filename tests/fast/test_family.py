@@ -11,6 +11,7 @@ from mlia_svm.core.formulations import (
     as_c_svc,
     c_svc,
     epsilon_svr,
+    largest_nu,
     nu_svc,
     nu_svr,
     one_class,
@@ -156,6 +157,17 @@ def test_classes_whose_reduced_hulls_overlap_are_shown_to_have_no_margin(scale):
     assert as_c_svc(found)[0] == np.inf
 
 
+@pytest.mark.parametrize("seed", [149, 172, 193])
+def test_the_largest_nu_is_solved_on_unscaled_features(seed):
+    rng = np.random.default_rng(seed)
+    n, d = rng.choice([20, 150, 400]), rng.choice([2, 5, 20])
+    y = np.r_[1.0, -1, rng.choice([-1, 1], n - 2, p=[0.7, 0.3])]
+    points = rng.normal(size=(n, d))
+    points[:, 0] += y
+    points *= 10.0 ** rng.integers(-2, 7, d)
+    assert solved(Linear(), points, nu_svc(y, largest_nu(y)), 1e-3).meets(1e-3)
+
+
 def test_a_margin_too_thin_for_float64_is_given_up_early():
     points, y = make_blobs(3000, separation=1)
     found = solved(RBF(0.5), points, nu_svc(y, 0.1), 1e-3)
@@ -179,6 +191,14 @@ def test_a_perfect_fit_on_huge_features_is_certified():
     found = solved(Linear(), points, epsilon_svr(X @ [1, 2] + 3, 30, 0), 1e-3)
     assert found.meets(1e-3)
     assert_allclose(found.w, [1e-6, 2e-6], rtol=1e-6)
+
+
+def test_an_interpolating_w_is_not_certified_unless_it_is_the_least():
+    points, dual = np.eye(3)[:2], epsilon_svr(np.array([1.0, -1]), 1e100, 0)
+    K, c, b = KernelMatrix(Linear(), points), np.array([1.0, 0, 0, -1]), np.zeros(1)
+    assert K.certified(dual, c, b, 1e-9, w=np.array([1.0, -1, 0])).meets(1e-9)
+    assert not K.certified(dual, c, b, 1e-9, w=np.array([1.0, -1, 1])).meets(0.1)
+    assert not K.certified(dual, 0 * c, b, 1e-9, w=np.array([1.0, -1, 0])).meets(0.1)
 
 
 def test_a_moved_origin_is_refused_where_it_would_change_the_problem():

@@ -83,9 +83,13 @@ def interior_point(
     call: Any = interruptible if large else operator.call
     origin, turn = call(origin_and_axes, X, problem.is_balanced)
     Z, d = constraint_matrix(problem, (X - origin) @ turn), turn.shape[1]
-    y, C, totals = problem.y, problem.C, problem.totals
+    y, C = problem.y, problem.C
+    # At the largest nu a group's boxes are all full, and there is no interior to move in.
+    most = (1 - 1e-9) * np.bincount(problem.group, C)
+    totals = problem.totals.clip(-most, most)
     unit, level = _unit_and_level(problem, Z[:, :d])
-    goals = y * (problem.t - level)
+    # In a tube of no width, nothing would draw a point's two variables away from C / 2.
+    goals = y * (problem.t - level) - 1e-14 * unit * problem.is_regression
     noise = EPSILON * np.abs(totals).sum() * np.abs(Z[:, :d]).mean(axis=0)  # of w
     penalty, pull = np.r_[np.ones(d), 0 * totals], np.r_[np.zeros(d), totals]
     wb = np.zeros(Z.shape[1])  # w, then b
