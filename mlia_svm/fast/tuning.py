@@ -113,39 +113,38 @@ def quick_interior_point_ns(n: int) -> float:
 
 
 # Linear machines. A pass is one visit to each row: a dot product, and perhaps an update of w.
-PASSES_PER_ROUND = 10  # of coordinate descent, which count as one iteration
-SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 100, 2000
 LINEAR_DENSE_ABOVE = 1 / 3  # the share of non-zeros
-OFF_CENTRE_SHARE = 0.1  # of the mean of |x|^2, above which the square of the mean is taken off
-NEWTON_STEPS = (
-    350  # of one run; two runs and the rounds of descent make under 1,000 iterations
-)
-# Of those, on a squared loss, before the proximal method takes over.
-PLAIN_STEPS, PLAIN_L1_STEPS = 15, 30
+OFF_CENTRE_SHARE = 0.1  # |mean|^2 over the mean of |x|^2, above which rows are centred
 TRIES = 5  # answers whose certificates may fall short, before the next method is tried
+TIGHTER_BY = 30  # each try divides the aim by this
+
+# Coordinate descent, in passes. A round counts as one iteration.
+PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 50, 200
+
+# Newton's method, in steps. Two runs and the rounds of descent make under 1,000 iterations.
+NEWTON_STEPS = 450
+PLAIN_STEPS, PLAIN_L1_STEPS = 15, 30  # before the proximal method takes over
 WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
+PROXIMAL_ROUNDS = 60
+ROUND_ERROR = 0.1  # of a round's charge, within which its steps may stop
+FIRST_CORNER, NARROWEST_CORNER = 0.3, 1e-7  # as a share of the problem's unit
+
+# Newton's direction.
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
 BLAS_FROM_PRODUCTS = 1e5  # multiplications in an update of the Hessian
-FORCING = 0.1  # the share of the gradient that a rough Newton direction may leave
-STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000  # for one direction
+FORCING = 0.1  # the share of the gradient that a rough direction may leave
+STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000
+DIAGONAL_SHARE = 0.1  # of the Hessian's diagonal, in the preconditioner
 HEAVY_ROWS = 1000  # in the preconditioner, once conjugate gradients have stalled
-DIAGONAL_SHARE = 0.01  # of the Hessian's diagonal, in the preconditioner
-# The width of the hinge's rounded corner, as a share of the problem's unit.
-FIRST_CORNER, NARROWEST_CORNER = 0.3, 1e-7
-PROXIMAL_ROUNDS = 60
-ROUND_ERROR = 0.1  # of a round's charge, within which its Newton steps may stop
-FEW_SWEEPS = (
-    30  # of the lasso's descent; a Hessian that costs no more is formed at once
-)
-LASSO_SWEEPS, LASSO_ROUNDS = (
-    200,
-    10,
-)  # in one Newton step, without a Hessian and with one
+
+# The lasso within one step, under the penalty |w|_1.
+FEW_SWEEPS = 30  # a Hessian that costs no more than these is formed at once
+LASSO_SWEEPS = 200  # without a Hessian
+LASSO_ROUNDS = 10  # with one
+
 # Pegasos.
-FIRST_STAGE, STAGE_GROWTH = (
-    4,
-    0.4,
-)  # passes; later stages add this share to those so far
+FIRST_STAGE = 4  # passes
+STAGE_GROWTH = 0.4  # later stages add this share to the passes so far
 PEGASOS_CALL_NS = 1e8  # the bias is anchored anew at each call
 
 
@@ -213,9 +212,8 @@ def most_entering(support: int) -> int:
 
 def lasso_ns(k: int, n: int, stored: int, is_sparse: bool) -> float:
     """To form the Hessian of k columns of n rows, and factor it some times."""
-    return n * outer_product_ns((stored / max(n, 1)) ** 2, is_sparse) + 5 * cholesky_ns(
-        k
-    )
+    row_ns = outer_product_ns((stored / max(n, 1)) ** 2, is_sparse)
+    return n * row_ns + 5 * cholesky_ns(k)
 
 
 def sweeps_per_factor(k: int) -> int:

@@ -170,7 +170,7 @@ def test_word_counts_end_certified(machine, timestamp):
     assert_certified(made(machine).fit(X, y), X, y)
 
 
-@pytest.mark.parametrize("machine", ["squared hinge", "squared tube"])
+@pytest.mark.parametrize("machine", ["squared hinge", "hinge", "tube", "squared tube"])
 def test_with_no_room_for_a_factor_the_heavy_rows_precondition(machine, monkeypatch):
     monkeypatch.setattr(tuning, "MOST_DIRECT_COLUMNS", 20)
     monkeypatch.setattr(tuning, "STALLED_AFTER_STEPS", 5)

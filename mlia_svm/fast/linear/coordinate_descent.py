@@ -83,7 +83,7 @@ class DualCoordinateDescent:
             settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
             if settled:
-                aim, tries = aim / 20, tries - 1
+                aim, tries = aim / tuning.TIGHTER_BY, tries - 1
             else:
                 passes += tuning.PASSES_PER_ROUND
 

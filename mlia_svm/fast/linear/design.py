@@ -56,8 +56,9 @@ class Design:
         _add_rows(self.rows, c, total := np.zeros(self.d))
         return total
 
-    def hessian_times(self, curvature: Array, vector: Array) -> Array:
-        _add_product(self.rows, curvature, vector, product := np.zeros(self.d))
+    def hessian_times(self, curvature: Array, free: Array, vector: Array) -> Array:
+        """`free` lists the rows whose curvature is not 0."""
+        _add_product(self.rows, free, curvature, vector, product := np.zeros(self.d))
         return product
 
     def hessian_diagonal(self, curvature: Array) -> Array:
@@ -93,7 +94,8 @@ def _add_rows(rows: Rows, amounts: Array, total: Array) -> None:
 
 
 @compiled
-def _add_product(rows: Rows, curvature: Array, vector: Array, total: Array) -> None:
-    for i in range(len(curvature)):
-        if curvature[i]:
-            add(rows, i, curvature[i] * dot(rows, i, vector), total)
+def _add_product(
+    rows: Rows, free: Array, curvature: Array, vector: Array, total: Array
+) -> None:
+    for i in free:
+        add(rows, i, curvature[i] * dot(rows, i, vector), total)

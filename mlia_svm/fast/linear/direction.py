@@ -30,7 +30,7 @@ class NewtonSystem:
         design = self.design
         if design.is_narrow:
             return self._by_columns(gradient), 0.0
-        free = self.curvature.nonzero()[0]
+        free = np.flatnonzero(self.curvature != 0)
         by_columns = design.hessian.solve_ns(len(free))
         by_rows = design.row_products.solve_ns(len(free))
         cost = min(by_columns, by_rows)
@@ -95,11 +95,11 @@ class NewtonSystem:
         """The last value says whether it ran out of steps."""
         design, precondition = self.design, self._preconditioner(heavy)
         direction, residual = np.zeros(design.d), -gradient
-        search = precondition(residual)
+        search, free = precondition(residual), np.flatnonzero(self.curvature != 0)
         size = residual @ search
         aim = tuning.FORCING**2 * size
         while steps and size > aim:
-            product = design.hessian_times(self.curvature, search)
+            product = design.hessian_times(self.curvature, free, search)
             product += design.penalised * search
             length = size / max(search @ product, 1e-6 * size)
             direction += length * search

@@ -32,10 +32,8 @@ class Newton:
         self.w = np.zeros(design.d)
         # For each row: floor - score, ceiling - score, dc/dr within the box, c, and dc/dr.
         self._state = np.zeros((5, n))
-        self._residuals, (self._gain, self.c, self.curvature) = (
-            self._state[:2],
-            self._state[2:],
-        )
+        self._residuals = self._state[:2]
+        self._gain, self.c, self.curvature = self._state[2:]
         self._residuals[:] = losses.floor, losses.ceiling
         self._anchor, self._charge = np.zeros((2, n))
         self._system = NewtonSystem(design, self.curvature)
@@ -48,10 +46,8 @@ class Newton:
         A squared loss needs it near a hard margin, where plain steps bring in one row at a time.
         """
         plain = islice(self._rounds(tol, repeat(self._charge)), plain_steps)
-        proximal = islice(
-            self._rounds(tol, self._charges()), tuning.NEWTON_STEPS - plain_steps
-        )
-        return chain(plain, proximal)
+        proximal = self._rounds(tol, self._charges())
+        return islice(chain(plain, proximal), tuning.NEWTON_STEPS)
 
     def _rounds(self, tol: float, charges: Iterator[Array]) -> Iterator[Iterate]:
         tries = tuning.TRIES
@@ -64,12 +60,11 @@ class Newton:
                 if is_near and not error:
                     self.refine()
                 yield self._iterate(is_near and not error)
-                if not error > (not is_near) * tuning.ROUND_ERROR * (
-                    violations @ moved
-                ):
+                allowed = 0 if is_near else tuning.ROUND_ERROR * (violations @ moved)
+                if not error > allowed:
                     break
             if is_near:  # but its certificate has fallen short
-                tol, tries = tol / 10, tries - 1
+                tol, tries = tol / tuning.TIGHTER_BY, tries - 1
             if not tries:
                 return
 
@@ -85,20 +80,23 @@ class Newton:
 
     def refine(self) -> None:
         """A step in the stiff columns alone."""
-        if len(self.design.stiff) > self.design.is_narrow * self.design.free_bias:
+        already_exact = self.design.is_narrow and self.design.free_bias  # the bias
+        if len(self.design.stiff) > already_exact:
             gradient = self._gradient()
             direction = self._system.solve_stiff(gradient)
             self.move(direction, gradient @ direction, 2 * self.penalty(direction))
 
     def move(
-        self, direction: Array, slope: float, bend: float, most: float = np.inf
+        self, direction: Array, slope: float, curvature: float, most: float = np.inf
     ) -> bool:
         """To the best point on a line. It returns whether a full step changes any row's piece.
 
-        `slope` is the objective's at the start, and `bend` is the penalty's second derivative.
+        `slope` is the objective's at the start, and `curvature` is the penalty's second derivative.
         """
         box, change = (self.losses.low, self.losses.high), self.design.scores(direction)
-        length, crossed = _line_search(self._state, *box, change, slope, bend, most)
+        length, crossed = _line_search(
+            self._state, *box, change, slope, curvature, most
+        )
         self.w += length * direction
         return bool(crossed)
 
@@ -125,9 +123,8 @@ class Newton:
                 return float(short @ (short / losses.ridge)) / 2
             return float(short @ losses.usual_c)
 
-        if self.penalty(w) + loss(residuals) < tuning.WORST_START * loss(
-            self._residuals
-        ):
+        limit = tuning.WORST_START * loss(self._residuals)
+        if self.penalty(w) + loss(residuals) < limit:
             self.w, self._residuals[:] = w, residuals
             self.c[:] = start.c.clip(losses.low, losses.high)
 
@@ -191,14 +188,14 @@ def _line_search(
     high: Array,
     change: Array,
     slope: float,
-    bend: float,
+    of_penalty: float,
     most: float,
 ) -> tuple[float, bool]:
     """The slope is piecewise linear and rises. Find its root by Newton's method, in a bracket."""
     up, down, gain, c, curvature = state[0], state[1], state[2], state[3], state[4]
     length, short, long, crossed = 1.0, 0.0, np.inf, False
     for _ in range(60):
-        first, second, crossings = slope + length * bend, bend, 0
+        first, second, crossings = slope + length * of_penalty, of_penalty, 0
         for i in range(len(c)):
             q = change[i]
             new, rate = _multiplier(
@@ -207,17 +204,11 @@ def _line_search(
             first += q * (c[i] - new)
             second += rate * q * q
             jumped = (new != c[i]) & (rate == 0)
-            crossings += (
-                (rate != curvature[i])
-                | jumped
-                | ((new * c[i] < 0) & (up[i] != down[i]))
-            )
+            turned = (new * c[i] < 0) & (up[i] != down[i])
+            crossings += (rate != curvature[i]) | jumped | turned
         crossed = crossed or crossings > 0
-        if (
-            not crossed
-            or not abs(first) > -0.01 * slope
-            or (first < 0 and length >= most)
-        ):
+        is_level = not abs(first) > -0.01 * slope
+        if not crossed or is_level or (first < 0 and length >= most):
             break
         if not slope < 0:
             length = 0.0
@@ -225,10 +216,7 @@ def _line_search(
         short, long = (length, long) if first < 0 else (short, length)
         length -= first / second
         if not short < length < long:
-            length = (
-                2 * short
-                if long == np.inf
-                else max((short + long) / 2 * (short > 0), long / 8)
-            )
+            between = (short + long) / 2 if short else long / 8
+            length = 2 * short if long == np.inf else between
     _advance(state, low, high, change, length)
     return length, crossed

@@ -67,9 +67,8 @@ def solve_linear(
                 answers = [_best_of([*answers, found], tol)]
                 if answers[0].certificate.is_final(tol):
                     break
-        return _best_of([judged(zero), judged(last), *answers], tol)._replace(
-            n_iter=n_iter
-        )
+        best = _best_of([judged(zero), judged(last), *answers], tol)
+        return best._replace(n_iter=n_iter)
 
 
 def _best_of(answers: list[DualSolution], tol: float) -> DualSolution:
@@ -94,16 +93,16 @@ def _iterates(
         newton.by_qr = True
         yield from newton.iterates(tol, 0)
         return
-    if options.by_descent and not (squared and data.is_narrow or data.huge.any()):
+    is_newton_sooner = (squared and data.is_narrow) or data.huge.any()
+    if options.by_descent and not is_newton_sooner:
         random = np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
         descent = DualCoordinateDescent(data, losses, random)
         if start and start.c.any():
             descent.restart_from(start.c, start.b)
         yield from descent.iterates(tol)
         start = Iterate(descent.w, descent.b, descent.c)
-    yield from Newton(data.design, losses, start).iterates(
-        tol, squared * tuning.PLAIN_STEPS
-    )
+    plain_steps = tuning.PLAIN_STEPS if squared else 0
+    yield from Newton(data.design, losses, start).iterates(tol, plain_steps)
     if not squared:
         yield _by_dual_solver(data, problem, tol)
     yield from _on_principal_axes(data, losses, tol)
