@@ -52,8 +52,8 @@ def spam_set() -> tuple[Any, Any]:
     return normalize(spam.X.log1p()), spam.y
 
 
-def jobs(folder: str | None) -> Iterator[tuple[str, Any, Any, bool]]:
-    """The last value says whether the job is a regression."""
+def jobs(folder: str | None) -> Iterator[tuple[Any, ...]]:
+    """A name, X, y, and whether the job is a regression."""
     yield "iris", *load_iris(return_X_y=True), False
     yield "spam, sparse", *spam_set(), False
     if folder:

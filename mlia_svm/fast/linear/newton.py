@@ -84,7 +84,9 @@ class Newton:
         if len(self.design.stiff) > already_exact:
             gradient = self._gradient()
             direction = self._system.solve_stiff(gradient)
-            self.move(direction, gradient @ direction, 2 * self.penalty(direction))
+            self.move(
+                direction, float(gradient @ direction), 2 * self.penalty(direction)
+            )
 
     def move(
         self, direction: Array, slope: float, curvature: float, most: float = np.inf
