@@ -26,10 +26,13 @@ if TYPE_CHECKING:
     from mlia_svm.estimators import (
         SVC,
         SVR,
+        LinearSVC,
+        LinearSVR,
         NuSVC,
         NuSVR,
         OneClassSVM,
         PegasosClassifier,
+        l1_min_c,
     )
 
 # These load on first use. The estimators bring in scikit-learn and Numba, which takes a second.
@@ -42,6 +45,7 @@ _ON_FIRST_USE = {
     "LinearSVC": "mlia_svm.estimators",
     "LinearSVR": "mlia_svm.estimators",
     "PegasosClassifier": "mlia_svm.estimators",
+    "l1_min_c": "mlia_svm.estimators",
     "load_file": "mlia_svm.datasets",
     "load_table": "mlia_svm.datasets",
 }
@@ -68,6 +72,7 @@ __all__ = [
     "Solution",
     "Trace",
     "certify",
+    "l1_min_c",
     "load_file",
     "load_table",
     "solve",

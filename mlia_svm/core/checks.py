@@ -1,6 +1,7 @@
 """Turn what a user passes into clean numbers, or say what is wrong with it."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -96,6 +97,18 @@ def positive_number(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a positive, finite number, got {value!r}")
     return float(value)
+
+
+def non_negative_number(name: str, value: Any) -> float:
+    if finite_number(name, value) < 0:
+        raise ValueError(f"{name} must be 0 or more, got {value!r}")
+    return float(value)
+
+
+def one_of(name: str, value: Any, choices: Sequence[Any]) -> None:
+    if not isinstance(value, str | bool | np.bool_) or value not in choices:
+        listed = " or ".join(map(repr, choices))
+        raise ValueError(f"unknown {name} {value!r}; {name} must be {listed}")
 
 
 def positive_integer(name: str, value: Any) -> int:

@@ -93,9 +93,8 @@ def _dual(
 def _check_nu(nu: float, largest: float) -> None:
     if nu > largest * (1 + 1e-12):
         step = 10.0 ** (math.floor(math.log10(largest)) - 5)
-        shown = (
-            math.floor(largest / step + 1e-7) * step
-        )  # rounded down, so that it works
+        # Rounded down, so that it works.
+        shown = math.floor(largest / step + 1e-7) * step
         raise ValueError(
             f"specified nu is infeasible: nu={nu:g}, but the largest feasible nu is "
             f"{shown:.6g}, twice the smaller class's share of the total weight"

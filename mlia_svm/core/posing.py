@@ -11,7 +11,13 @@ from typing import Any
 import numpy as np
 
 from mlia_svm.core import formulations
-from mlia_svm.core.checks import Array, finite_array, finite_number, positive_number
+from mlia_svm.core.checks import (
+    Array,
+    finite_array,
+    finite_number,
+    non_negative_number,
+    positive_number,
+)
 from mlia_svm.core.problem import training_labels
 from mlia_svm.core.qp import DualProblem
 
@@ -43,9 +49,7 @@ def _argument(name: str, value: Any, n: int) -> Any:
         case "nu" if not 0 < finite_number(name, value) <= 1:
             raise ValueError(f"nu must be above 0 and at most 1, got {value!r}")
         case "epsilon":
-            if finite_number(name, value) < 0:
-                raise ValueError(f"epsilon must be 0 or more, got {value!r}")
-            return float(value)
+            return non_negative_number(name, value)
     return positive_number(name, value)
 
 

@@ -285,10 +285,8 @@ def check_gram(K: Array) -> None:
         )
     allowed = ASYMMETRY * max(K.max(), -K.min())
     for top, left in combinations_with_replacement(range(0, len(K), 128), 2):
-        rows, columns = (
-            slice(top, top + 128),
-            slice(left, left + 128),
-        )  # these fit the cache
+        # Blocks of this size fit the processor's cache.
+        rows, columns = slice(top, top + 128), slice(left, left + 128)
         difference = np.abs(K[rows, columns] - K[columns, rows].T)
         if difference.max() > allowed:
             i, j = np.unravel_index(difference.argmax(), difference.shape)

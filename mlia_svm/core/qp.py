@@ -203,7 +203,7 @@ class DualSolution(NamedTuple):
 
 
 def midpoints(m: Array, M: Array) -> Array:
-    return (np.where(m > -np.inf, m, M) + np.where(M < np.inf, M, m)) / 2
+    return (np.where(m > -np.inf, m, M) + np.where(np.inf > M, M, m)) / 2
 
 
 def merged(rows: Array, amounts: Array) -> tuple[Array, Array]:

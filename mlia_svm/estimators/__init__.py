@@ -1,6 +1,7 @@
 """scikit-learn estimators: input, labels, weights and classes. The solving is done elsewhere."""
 
 from mlia_svm.estimators.classifiers import SVC, NuSVC
+from mlia_svm.estimators.l1_bound import l1_min_c
 from mlia_svm.estimators.linear import LinearSVC, LinearSVR
 from mlia_svm.estimators.outliers import OneClassSVM
 from mlia_svm.estimators.pegasos_classifier import PegasosClassifier
@@ -15,4 +16,5 @@ __all__ = [
     "LinearSVC",
     "LinearSVR",
     "PegasosClassifier",
+    "l1_min_c",
 ]

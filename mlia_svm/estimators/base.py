@@ -13,6 +13,7 @@ from mlia_svm.core import Linear
 from mlia_svm.core.checks import (
     Array,
     Matrix,
+    one_of,
     positive_integer,
     positive_number,
     switch,
@@ -167,11 +168,7 @@ class KernelMachine(BaseEstimator):
         switch(shrinking=self.shrinking, warm_start=self.warm_start)
         if self.max_iter != -1:
             positive_integer("max_iter", self.max_iter)
-        self._check_choice("solver", ["auto", *METHODS])
-
-    def _check_choice(self, name: str, allowed: list[str]) -> None:
-        if (value := getattr(self, name)) not in allowed:
-            raise ValueError(f"unknown {name} {value!r}; choose from {allowed}")
+        one_of("solver", self.solver, ["auto", *METHODS])
 
     def _can_start_from(self, last: dict[str, Any], X: Matrix) -> bool:
         """`last` holds the attributes of the last fit, if there was one."""

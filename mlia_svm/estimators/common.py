@@ -61,10 +61,12 @@ def training_weights(sample_weight: Any, n: int) -> Array:
 
 def class_weights(class_weight: Any, classes: Array, y: Array, weights: Array) -> Array:
     """One factor for each class. "balanced" is inversely as the number of its rows."""
+    if class_weight is None:
+        return np.ones(len(classes))
     if isinstance(class_weight, str) and class_weight == "balanced":
         counts = np.bincount(np.searchsorted(classes, y), weights > 0, len(classes))
         return counts[counts > 0].mean() / np.where(counts > 0, counts, np.inf)
-    if not isinstance(class_weight, dict | None):
+    if not isinstance(class_weight, dict):
         raise ValueError(
             f'class_weight must be None, "balanced" or a dict, got {class_weight!r}'
         )

@@ -1,4 +1,4 @@
-"""The text that the docstrings of the kernel estimators share. `documented` puts it in."""
+"""The text that the docstrings of the estimators share. `documented` puts it in."""
 
 import inspect
 from string import Template
@@ -107,6 +107,43 @@ SHARED = {
             The number of columns of X.
         feature_names_in_ : ndarray of shape (n_features,)
             The names of those columns, if X had names that are all strings.
+        """,
+    "linear_parameters": """
+        fit_intercept : bool, default=True
+            Whether the model has an intercept b. Without one it passes through the origin.
+        intercept_scaling : float or None, default=None
+            With None, b bears no penalty. A number s poses scikit-learn's problem, in which b / s
+            is penalised as the weight of one more feature, whose value is always s.
+        dual : "auto" or bool, default="auto"
+            It has no effect. The method is chosen by its cost, and each reaches the same optimum.
+        tol : float, default=1e-4
+            The most that the relative duality gap and the largest KKT violation may be. The
+            second is a share of the margin, or in regression of the targets' spread.
+        max_iter : int, default=1000
+            The most iterations for one model. Each is a Newton step, or up to ten passes of
+            coordinate descent. No fit needs over 1,000, so only a smaller number can stop one
+            short.
+        warm_start : bool, default=False
+            Start from the last fit, if it had the same features and classes. The optimum is the
+            same.
+        random_state : int, RandomState or None, default=0
+            The seed for the order in which coordinate descent visits the rows.
+        verbose : int or bool, default=0
+            Whether to show a progress bar.
+        """,
+    "linear_attributes": """
+        certificates_ : list of Certificate
+            For each model, its objective, a lower bound on the optimum, and the KKT violation.
+        certificate_ : Certificate
+            The worst of them.
+        converged_ : bool
+            Whether all of them meet `tol`. If not, `fit` gave a `ConvergenceWarning`.
+        n_iter_ : int
+            The most iterations that one model took.
+        n_features_in_ : int
+            The number of columns of X.
+        feature_names_in_ : ndarray of shape (n_features,)
+            Their names, if X was a DataFrame whose names are all strings.
         """,
 }
 

@@ -99,9 +99,8 @@ def _gamma(gamma: Any, X: Matrix) -> float:
     entries = X.data if sparse.issparse(X) else X.ravel("K")
     with np.errstate(over="ignore", invalid="ignore"):
         mean = entries.sum() / (n * d)
-        parts = np.array_split(
-            entries, 1 + len(entries) // 2**15
-        )  # to stay in the cache
+        # To stay in the cache.
+        parts = np.array_split(entries, 1 + len(entries) // 2**15)
         total = sum(((part - mean) ** 2).sum() for part in parts)
         total += (n * d - len(entries)) * mean**2
     if not np.isfinite(total):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from inspect import cleandoc
 from numbers import Integral
 from typing import Any, Self
 
@@ -15,7 +14,8 @@ from mlia_svm.core.checks import (
     Array,
     Matrix,
     finite_array,
-    finite_number,
+    non_negative_number,
+    one_of,
     positive_number,
     switch,
 )
@@ -30,6 +30,7 @@ from mlia_svm.estimators.common import (
     training_weights,
     weighted_classes,
 )
+from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.linear_model import (
     LinearClassifier,
     LinearEstimator,
@@ -37,60 +38,17 @@ from mlia_svm.estimators.linear_model import (
 )
 from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
 
-SHARED_PARAMETERS = """
-    fit_intercept : bool, default=True
-        Whether the model has an intercept b. Without one it passes through the origin.
-    intercept_scaling : float or None, default=None
-        With None, b bears no penalty. A number s poses scikit-learn's problem, in which b / s is
-        penalised as the weight of one more feature, whose value is always s.
-    dual : "auto" or bool, default="auto"
-        It has no effect. The method is chosen by its cost, and each reaches the same optimum.
-    tol : float, default=1e-4
-        The most that the relative duality gap and the largest KKT violation may be. The second is
-        a share of the margin, or in regression of the targets' spread.
-    max_iter : int, default=1000
-        The most iterations for one model. Each is a Newton step, or up to ten passes of coordinate
-        descent. No fit needs over 1,000, so only a smaller number can stop one short.
-    warm_start : bool, default=False
-        Start from the last fit, if it had the same features and classes. The optimum is the same.
-    random_state : int, RandomState or None, default=0
-        The seed for the order in which coordinate descent visits the rows.
-    verbose : int or bool, default=0
-        Whether to show a progress bar."""
-
-SHARED_ATTRIBUTES = """
-    certificates_ : list of Certificate
-        For each model, its objective, a lower bound on the optimum, and the KKT violation.
-    certificate_ : Certificate
-        The worst of them.
-    converged_ : bool
-        Whether all of them meet `tol`. If not, `fit` gave a `ConvergenceWarning`.
-    n_iter_ : int
-        The most iterations that one model took.
-    n_features_in_ : int
-        The number of columns of X.
-    feature_names_in_ : ndarray of shape (n_features,)
-        Their names, if X was a DataFrame whose names are all strings."""
-
-
-def _documented(estimator: Any) -> Any:
-    estimator.__doc__ = cleandoc(estimator.__doc__ or "").format(
-        parameters=cleandoc(SHARED_PARAMETERS), attributes=cleandoc(SHARED_ATTRIBUTES)
-    )
-    return estimator
-
 
 class _LinearSVM(LinearEstimator):
     _losses: tuple[str, str]  # the plain one, and its square
     _multipliers: list[tuple[Array, Array]]  # of each model, and their rows
 
     def _check_parameters(self) -> None:
-        _check_choice("loss", self.loss, self._losses)
+        one_of("loss", self.loss, self._losses)
         positive_number("C", self.C)
         positive_number("tol", self.tol)
         switch(fit_intercept=self.fit_intercept, warm_start=self.warm_start)
-        if not isinstance(self.dual, bool | np.bool_):
-            _check_choice("dual", self.dual, ("auto", True, False))
+        one_of("dual", self.dual, ("auto", True, False))
         if self.intercept_scaling is not None:
             positive_number("intercept_scaling", self.intercept_scaling)
         for name in "max_iter", "verbose":
@@ -164,7 +122,7 @@ class _LinearSVM(LinearEstimator):
         )
 
 
-@_documented
+@documented
 class LinearSVC(LinearClassifier, _LinearSVM):
     """A linear support vector classifier, for many rows or many features.
 
@@ -186,7 +144,7 @@ class LinearSVC(LinearClassifier, _LinearSVM):
     class_weight : dict, "balanced" or None, default=None
         A factor on C for each class. "balanced" gives every class the same total weight. With more
         than two classes, a factor counts only in its own class's model, as in scikit-learn.
-    {parameters}
+    $linear_parameters
 
     Attributes
     ----------
@@ -196,7 +154,7 @@ class LinearSVC(LinearClassifier, _LinearSVM):
         The intercept b of each model. It is the number 0.0 if `fit_intercept` is false.
     classes_ : ndarray of shape (n_classes,)
         The labels that have any weight, in order.
-    {attributes}
+    $linear_attributes
 
     Examples
     --------
@@ -263,9 +221,8 @@ class LinearSVC(LinearClassifier, _LinearSVM):
     ) -> Iterator[DualProblem]:
         """`weights` include each class's factor."""
         plain = weights / factors[codes]
-        if isinstance(
-            self.class_weight, str
-        ):  # here "balanced" counts weight, and not rows
+        if isinstance(self.class_weight, str):
+            # Here "balanced" counts weight, and not rows.
             totals = np.bincount(codes, plain)
             weights = plain * (totals.mean() / totals)[codes]
         if len(factors) == 2:
@@ -277,13 +234,13 @@ class LinearSVC(LinearClassifier, _LinearSVM):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        _check_choice("penalty", self.penalty, ("l2", "l1"))
+        one_of("penalty", self.penalty, ("l2", "l1"))
         if self.multi_class == "crammer_singer":
             raise ValueError(
                 'multi_class="crammer_singer" is not supported; leave it at "ovr", which trains '
                 'each class against the rest, or use SVC(kernel="linear") for pairs of classes'
             )
-        _check_choice("multi_class", self.multi_class, ("ovr",))
+        one_of("multi_class", self.multi_class, ("ovr",))
         if (self.penalty, self.loss) == ("l1", "hinge"):
             raise ValueError(
                 "Unsupported set of arguments: penalty='l1' needs the squared hinge, so "
@@ -291,7 +248,7 @@ class LinearSVC(LinearClassifier, _LinearSVM):
             )
 
 
-@_documented
+@documented
 class LinearSVR(RegressorMixin, _LinearSVM):
     """Linear support vector regression, for many rows or many features.
 
@@ -306,7 +263,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
         max(0, |error| - epsilon), as in `SVR`, or its square. Outliers sway the square more.
     C : float, default=1.0
         The weight of the loss. A smaller C gives smaller weights.
-    {parameters}
+    $linear_parameters
 
     Attributes
     ----------
@@ -314,7 +271,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
         The weights w.
     intercept_ : ndarray of shape (1,)
         The intercept b. It is the number 0.0 if `fit_intercept` is false.
-    {attributes}
+    $linear_attributes
 
     Examples
     --------
@@ -357,8 +314,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""
         self._check_parameters()
-        if finite_number("epsilon", self.epsilon) < 0:
-            raise ValueError(f"epsilon must not be negative, got {self.epsilon!r}")
+        non_negative_number("epsilon", self.epsilon)
         with all_or_nothing(self):
             X, y = validate_data(self, X, y, y_numeric=True, **INPUT)
             weights = training_weights(sample_weight, len(y))
@@ -371,9 +327,3 @@ class LinearSVR(RegressorMixin, _LinearSVM):
     def predict(self, X: Any) -> Array:
         """X @ coef_ + intercept_"""
         return self._scores(X)
-
-
-def _check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        listed = " or ".join(map(repr, choices))
-        raise ValueError(f"{name} must be {listed}, got {value!r}")

@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from mlia_svm.core.checks import Array, Matrix, switch
+from mlia_svm.core.checks import Array, Matrix, one_of, switch
 from mlia_svm.estimators.base import KernelMachine, Layout, Starts
 from mlia_svm.estimators.calibration import fit_sigmoids, probabilities
 from mlia_svm.estimators.common import weighted_classes
@@ -90,7 +90,7 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
         switch(break_ties=self.break_ties)
         if self._wants_probabilities():
             switch(probability=self.probability)
-        self._check_choice("decision_function_shape", ["ovr", "ovo"])
+        one_of("decision_function_shape", self.decision_function_shape, ["ovr", "ovo"])
 
     def _targets_and_weights(
         self, y: Any, sample_weight: Any, n: int

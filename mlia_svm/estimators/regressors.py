@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from mlia_svm.core.checks import Array, finite_array, finite_number
+from mlia_svm.core.checks import Array, finite_array, non_negative_number
 from mlia_svm.core.formulations import epsilon_svr, nu_svr, tube_width
 from mlia_svm.core.units import spread
 from mlia_svm.estimators.base import KernelMachine, Starts
@@ -94,8 +94,7 @@ class SVR(KernelRegressor):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        if finite_number("epsilon", self.epsilon) < 0:
-            raise ValueError(f"epsilon must be 0 or more, got {self.epsilon!r}")
+        non_negative_number("epsilon", self.epsilon)
 
     def _train(
         self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None

@@ -9,9 +9,8 @@ from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem
 from mlia_svm.fast import KernelMatrix
 
-TOO_LARGE = (
-    1000  # times its best multiple; SMO mends less than that sooner than it starts cold
-)
+# Times its best multiple; SMO mends less than that sooner than it starts cold.
+TOO_LARGE = 1000
 
 
 class Multipliers(NamedTuple):

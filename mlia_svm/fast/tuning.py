@@ -30,9 +30,8 @@ def dense_above(rows: int) -> float:
 
 # Decomposition.
 SETTLED_SHARE = 0.2  # of the largest violation, at which a working set is left
-SHRINK_TO_SHARE = (
-    0.85  # of the active variables; a smaller cut does not repay the copying
-)
+# Of the active variables; a smaller cut does not repay the copying.
+SHRINK_TO_SHARE = 0.85
 
 
 def step_limit(variables: int) -> int:

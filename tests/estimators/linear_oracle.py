@@ -29,7 +29,7 @@ def objective(model, X, y, weights=1.0, row=0):
 
 
 def optimum(model, X, y, weights=1.0):
-    """The unknowns are w in units of each column's size, b, the slacks, and a bound on each |w_j|."""
+    """The unknowns are w in units of each column's size, b, the slacks and a bound on each |w|."""
     free = model.fit_intercept and not model.intercept_scaling
     if model.fit_intercept and not free:
         X = np.c_[X, np.full(len(X), model.intercept_scaling)]

@@ -19,9 +19,8 @@ _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 # 2^x for |x| <= 1/2, to the last bit, with the highest power first.
 SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
-FAINTEST = (
-    -400.0
-)  # smaller powers of two would lead to subnormal numbers, which are slow
+# Smaller powers of two would lead to subnormal numbers, which are slow.
+FAINTEST = -400.0
 
 
 class _Vector(types.Type):

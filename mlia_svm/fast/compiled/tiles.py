@@ -111,9 +111,8 @@ def _apply(
                 k,
                 exp2(fma(broadcast(-2 * rate), load(values, k), power)),
             )
-    elif (
-        formula.kind == RBF
-    ):  # the expansion only tells which points are near enough to matter
+    elif formula.kind == RBF:
+        # The expansion only tells which points are near enough to matter.
         for k, i in enumerate(group):
             for j, point in enumerate(tile):
                 least = (A.squares[i] + values[GROUP, j]) * (1 - 1e-12) - 2 * values[

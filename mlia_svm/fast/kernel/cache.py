@@ -122,9 +122,8 @@ def _gather(
         if slot >= 0:
             for j, place in enumerate(places):
                 K[k, j] = table[slot, place]
-    for start in range(
-        0, len(slots), 16
-    ):  # a strip at a time, since columns are slow to read
+    for start in range(0, len(slots), 16):
+        # A strip at a time, since columns are slow to read.
         for k in new:
             for j in range(start, min(start + 16, len(slots))):
                 K[k, j] = K[j, k]

@@ -126,9 +126,8 @@ def _steps(
         old, curvature = c[i], squares[i] + rho + losses.ridge[i]
         score = dot(rows, i, w) + b + rho * total + losses.ridge[i] * old
         up, down = losses.floor[i] - score, losses.ceiling[i] - score
-        inverse = 1 / max(
-            curvature, 1e-300
-        )  # a row of zeros goes straight to its bound
+        # A row of zeros goes straight to its bound.
+        inverse = 1 / max(curvature, 1e-300)
         new = min(max(old + up * inverse, 0.0), losses.high[i])
         new += max(min(old + down * inverse, 0.0), losses.low[i])
         if new != old:

@@ -28,9 +28,8 @@ from mlia_svm.fast.kernel.frame import Frame, far_centre
 from mlia_svm.fast.linear.design import Design, with_constant
 from mlia_svm.fast.linear.hessian import Hessian
 
-LARGEST = (
-    1e140  # of a feature or a target, times the root of C. Beyond it, squares overflow.
-)
+# Of a feature or a target, times the root of C. Beyond it, squares overflow.
+LARGEST = 1e140
 
 
 class Iterate(NamedTuple):

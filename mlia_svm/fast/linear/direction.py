@@ -136,8 +136,7 @@ class NewtonSystem:
         return np.asarray(S.T @ (curvature[:, None] * S))
 
     def _factor(self, H: Array, penalised: Array) -> Array:
-        if (
-            self.design.free_bias and not H[-1, -1]
-        ):  # the line search will find b's step
+        if self.design.free_bias and not H[-1, -1]:
+            # The line search will find b's step.
             penalised = np.ones(len(H))
         return cholesky(H, penalised)

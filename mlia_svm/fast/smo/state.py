@@ -11,13 +11,16 @@ from mlia_svm.core.rounding import EPSILON
 from mlia_svm.fast import tuning
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.options import Move, Options
-from mlia_svm.fast.smo.index_sets import Active, index_sets, stays_active
+from mlia_svm.fast.smo.index_sets import Active, IndexSets, index_sets, stays_active
 from mlia_svm.fast.smo.inner_loop import pair_steps
 from mlia_svm.fast.smo.selection import WorkingSets
 
 
 class DecompositionState:
     """c for all variables, and the signed gradient b_i = t_i - (Kc)_i of the active ones."""
+
+    active: Active
+    sets: IndexSets
 
     def __init__(
         self, K: KernelMatrix, problem: DualProblem, options: Options, c: Array
