@@ -10,6 +10,10 @@ from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import EPSILON, HARMLESS
 
+RESOLUTION = (
+    1e-5  # a close fit shrinks its unit only until rounding is this share of it
+)
+
 
 @dataclass(frozen=True)
 class Certificate:
@@ -116,7 +120,10 @@ def certificate_of(
     unit = problem.unit_at(c, r, b)
     violations = problem.violations(c, _either_way(r, rounding)).max(axis=1)
     if problem.is_regression:
-        r, rounding = _without_rounding_error(r, rounding, unit)
+        spread = problem.unit
+        assert not callable(spread)
+        unit = max(unit, min(spread, np.max(rounding) / RESOLUTION))
+        r, rounding = _without_rounding_error(r, rounding, spread)
     # The shares add up to primal - dual, without subtracting two nearly equal numbers.
     shares = np.abs(problem.gap_shares(c, _either_way(r, rounding)))
 
@@ -154,7 +161,10 @@ def certified(
     w: Array | None = None,
 ) -> DualSolution:
     """An answer with its certificate, moved by a hair if that keeps needless losses away."""
-    if problem.totals.any():  # stretching would break the sums, but b can do its work
+    # Stretching would break sums that are not 0, but b can do its work. And with no free
+    # variable, b may lie anywhere in an interval.
+    is_vertex = not ((c > problem.low) & (c < problem.high)).any()
+    if problem.totals.any() or (is_vertex and len(b) and problem.ridge is None):
         rounding = _residuals(problem, problem.biases(b), scores)[1]
         b = problem.final_bias(c, problem.t - scores.values, rounding)
     elif (by := stretch_factor(problem, c, b, scores, tol)) > 1:

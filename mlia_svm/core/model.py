@@ -138,7 +138,10 @@ class Model:
         if not dual.t.any() and (np.abs(w) <= noise).all():
             return 0 * w  # with no targets, rounding error would pass for a margin
         targets = dual.t - dual.biases(self.biases)
-        unit = abs(dual.unit_at(self.c, targets, self.biases)) or 1.0
+        unit = dual.unit
+        unit = (
+            unit(dual, self.c, targets, self.biases) if callable(unit) else unit
+        ) or 1.0
         return unit * recovered_weights(
             w / unit,
             noise / unit,

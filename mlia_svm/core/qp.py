@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 # The rounding error allowed in a constraint, relative to the sum of |c|.
 FEASIBILITY = 1e-9
+FINEST = (
+    1e-6  # the least unit, beside the terms of a score; at tol=1e-9 finer is rounding
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class DualProblem:
     high: Array
     group: Array
     totals: Array  # the sum of each group; empty for a model with no bias
-    # What tol is a share of, in a residual. Where t is 0, it comes from the answer's (c, r, b).
+    # The size of t. Where t is 0, it is a function of the answer: see `unit_at`.
     unit: float | Callable[["DualProblem", Array, Array, Array], float] = 1.0
     # For a squared loss r^2 / (2 ridge), which adds this to K's diagonal and has no box.
     ridge: Array | None = None
@@ -93,7 +96,14 @@ class DualProblem:
         return b[self.group] if len(b) > 1 else b.sum()
 
     def unit_at(self, c: Array, r: Array, b: Array) -> float:
-        return self.unit(self, c, r, b) if callable(self.unit) else self.unit
+        """What tol is a share of, in the residuals of this answer."""
+        if callable(self.unit):
+            return self.unit(self, c, r, b)
+        if not self.is_regression:
+            return self.unit
+        # A close fit, or a model that barely varies, is lost in a share of the targets' spread.
+        finer = min(np.median(np.abs(r)), np.ptp(self.t - r - self.biases(b)))
+        return float(np.clip(finer, FINEST * self.unit, self.unit))
 
     def scale(self, primal: float, b: Array, unit: float) -> float:
         """What tol is a share of, in the gap.
@@ -151,6 +161,15 @@ class DualProblem:
             if abs(left := total - c[members].sum()) > 1e-13 * abs(missing):
                 c[order[whole : whole + 1]] += left
         return c.clip(self.low, self.high)
+
+    def tidied(self, c: Array) -> Array:
+        """If every free variable is off a bound by rounding alone, put them on it.
+
+        One such variable would pin b to an end of its interval, which may predict one class.
+        """
+        nearest = np.where(np.abs(c) > self.C / 2, self.low + self.high, 0)
+        is_vertex = np.abs(c - nearest).max() <= 1e-12 * np.abs(c).max()
+        return nearest if is_vertex else c
 
     def bias_intervals(self, c: Array, b_i: Array) -> tuple[Array, Array]:
         """m and M of each group: the largest b_i = t_i - (Kc)_i in I_up, and the least in I_low."""

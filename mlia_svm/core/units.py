@@ -3,9 +3,7 @@
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.core.qp import DualProblem
-
-FINEST = 1e-6  # of the terms of a one-class score; at tol=1e-9, finer is rounding error
+from mlia_svm.core.qp import FINEST, DualProblem
 
 
 def spread(z: Array) -> float:

@@ -124,7 +124,7 @@ class KernelMachine(BaseEstimator):
     @property
     def _C(self) -> float:
         """The bound on the multiplier of a row of weight 1."""
-        return min(getattr(self, "C", 1.0), HARD)
+        return min(float(getattr(self, "C", 1.0)), HARD)
 
     def _targets_and_weights(
         self, y: Any, sample_weight: Any, n: int

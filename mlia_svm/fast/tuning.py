@@ -75,6 +75,8 @@ VANISHING_MARGIN_SMO_NS, VANISHING_MARGIN_EXACT_NS = (
 
 
 # Exact methods. An infinite cost means that there is no room.
+ZIGZAG_STEPS = 20  # for each variable; SMO then looks whether K has a low rank
+RANK_SAMPLE = 256  # points
 INTERRUPTIBLE_FROM_ENTRIES = 1e5  # LAPACK on a larger matrix runs in a thread
 
 
@@ -90,9 +92,12 @@ def most_free(n: int, megabytes: float) -> float:
     return 1e6 * max(megabytes, 200) / (24 * n)
 
 
-def active_set_ns(n: int, free: int, violators: int, value_ns: float) -> float:
-    steps = 50 + 3 * free + violators  # it brings in one variable at a time
-    return steps * (2e5 + n * (60 + free / 3 + 10 * value_ns) + 2 * free**2)
+def active_set_ns(
+    n: int, free: int, violators: int, size: int, value_ns: float
+) -> float:
+    """It brings in one variable at a time, to a free set that grows to at most `size`."""
+    steps = 50 + 2 * free + violators
+    return steps * (2e5 + n * (20 + size / 6 + 10 * value_ns) + size**2 / 4)
 
 
 def active_set_step_limit(n: int) -> int:

@@ -77,9 +77,7 @@ class SMOState:
             return Choice(b_i[one] - b_i[two], one, two, K_i)
         eta = curvature(self._diagonal[one], K_i, self._diagonal)
         two = second_order_choice(b_i[one], b_i, low, eta)
-        merit = second_order_gain(
-            b_i[one] - b_i[two], eta[two] if eta[two] > 0 else TAU
-        )
+        merit = second_order_gain(b_i[one] - b_i[two], np.where(eta > 0, eta, TAU)[two])
         return Choice(float(merit), one, two, K_i)
 
     def step(self, tolerance: float) -> PairStep | None:

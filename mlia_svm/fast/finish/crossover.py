@@ -34,7 +34,7 @@ def crossover(
             missing = weights * np.roll(wanted - alpha @ Z, groups)
             change = linalg.solve_triangular(R, missing @ Q, check_finite=False)
             alpha[free[order]] += change
-    c = problem.y * alpha.clip(0, problem.C)
+    c = problem.tidied(problem.y * alpha.clip(0, problem.C))
     return c if problem.is_feasible(c) else problem.feasible(c)
 
 

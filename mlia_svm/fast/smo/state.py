@@ -62,6 +62,7 @@ class DecompositionState:
         problem, scores = self.problem, np.zeros(len(self.c))
         self.unshrink()
         if self.c.any():
+            self.c = problem.tidied(self.c)
             scores = self.K.cache.matvec(*problem.coefficients(self.c))[problem.places]
         self._last_b_i = problem.t - scores
         self._set_gradient(self._last_b_i[self.active.variables])
@@ -106,7 +107,7 @@ class DecompositionState:
         )
         if sets.max_violation <= self._noise:
             return True
-        if not callable(problem.unit) and sets.max_violation > 2 * tol * self.unit:
+        if not callable(problem.unit) and sets.max_violation > 2 * tol * problem.unit:
             return False
         b = problem.bias_between(sets.m, sets.M)
         self._last_b_i[active] = self.b_i

@@ -60,8 +60,9 @@ def _rounds(
     dual = -math.inf if c.any() else 0.0  # of the last move reported
 
     def is_within(aim: float) -> bool:
-        sets = state.sets
-        return sets.max_violation <= aim * problem.unit_at(state.c, state.b_i, sets.b)
+        sets, unit = state.sets, problem.unit
+        unit = unit(problem, state.c, state.b_i, sets.b) if callable(unit) else unit
+        return sets.max_violation <= aim * unit
 
     for stage in range(tuning.STAGES):
         K = split.precondition(3.0 ** (stage - 1))
