@@ -10,10 +10,6 @@ from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import EPSILON, HARMLESS
 
-RESOLUTION = (
-    1e-5  # a close fit shrinks its unit only until rounding is this share of it
-)
-
 
 @dataclass(frozen=True)
 class Certificate:
@@ -119,11 +115,13 @@ def certificate_of(
     r, rounding = _residuals(problem, biases, scores)
     unit = problem.unit_at(c, r, b)
     violations = problem.violations(c, _either_way(r, rounding)).max(axis=1)
+    worst = violations[0]
     if problem.is_regression:
-        spread = problem.unit
-        assert not callable(spread)
-        unit = max(unit, min(spread, np.max(rounding) / RESOLUTION))
-        r, rounding = _without_rounding_error(r, rounding, spread)
+        # A close fit has a fine unit, but what rounding can explain is held only to t's size.
+        assert not callable(problem.unit)
+        r, rounding = _without_rounding_error(r, rounding, problem.unit)
+        violations = violations * (unit / problem.unit)
+        worst = max(violations[0], problem.violations(c, r).max())
     # The shares add up to primal - dual, without subtracting two nearly equal numbers.
     shares = np.abs(problem.gap_shares(c, _either_way(r, rounding)))
 
@@ -137,8 +135,8 @@ def certificate_of(
     if _has_no_margin(problem, c, scores, unit):
         violation = doubt = math.inf
     elif unit > 0:
-        violation = violations[0] / unit
-        doubt = max(_share(more_gap, scale), violations.max() / unit - violation)
+        violation = worst / unit
+        doubt = max(_share(more_gap, scale), (violations.max() - violations[0]) / unit)
     else:  # a margin may yet be found
         violation, doubt = math.inf, 0.0
     return Certificate(
@@ -161,10 +159,8 @@ def certified(
     w: Array | None = None,
 ) -> DualSolution:
     """An answer with its certificate, moved by a hair if that keeps needless losses away."""
-    # Stretching would break sums that are not 0, but b can do its work. And with no free
-    # variable, b may lie anywhere in an interval.
-    is_vertex = not ((c > problem.low) & (c < problem.high)).any()
-    if problem.totals.any() or (is_vertex and len(b) and problem.ridge is None):
+    # Stretching would break sums that are not 0, but b can do its work.
+    if problem.totals.any() or _leaves_b_open(problem, c, scores):
         rounding = _residuals(problem, problem.biases(b), scores)[1]
         b = problem.final_bias(c, problem.t - scores.values, rounding)
     elif (by := stretch_factor(problem, c, b, scores, tol)) > 1:
@@ -202,6 +198,15 @@ def can_stretch(problem: DualProblem, c: Array, by: float) -> bool:
     if problem.totals.any() or problem.is_regression:
         return False
     return bool((by * np.abs(c) < problem.C).all())
+
+
+def _leaves_b_open(problem: DualProblem, c: Array, scores: Scores) -> bool:
+    """With no free variable, a whole interval of b may be optimal."""
+    is_free = (c > problem.low) & (c < problem.high)
+    if is_free.any() or problem.ridge is not None or not len(problem.totals):
+        return False
+    m, M = problem.bias_intervals(c, problem.t - scores.values)
+    return bool((m < M).all())
 
 
 def _residuals(

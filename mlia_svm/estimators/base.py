@@ -72,7 +72,7 @@ class KernelMachine(BaseEstimator):
     _cure = "a smaller C"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train on the rows of X. A weight of k counts as k copies of its row."""
+        """Train on the rows of X. A row's weight multiplies its loss."""
         self._check_parameters()
         look = {"desc": type(self).__name__, "unit": " steps", "unit_scale": True}
         last = vars(self).copy()

@@ -118,7 +118,7 @@ SHARED = {
             It has no effect. The method is chosen by its cost, and each reaches the same optimum.
         tol : float, default=1e-4
             The most that the relative duality gap and the largest KKT violation may be. The
-            second is a share of the margin, or in regression of the targets' spread.
+            second is a share of the margin, or in regression of the usual residual.
         max_iter : int, default=1000
             The most iterations for one model. Each is a Newton step, or up to ten passes of
             coordinate descent. No fit needs over 1,000, so only a smaller number can stop one

@@ -58,4 +58,6 @@ def _user_rows(model: Any, X: Any, reset: bool) -> UserRows:
         raise ValueError("X has 0 samples; it needs at least one")
     if hasattr(X, "shape") and len(X.shape) == 2:
         validate_data(model, X, reset=reset, skip_check_array=True)
+    elif not reset and hasattr(model, "n_features_in_"):  # it was trained on a table
+        check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     return rows

@@ -66,7 +66,7 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         self._set_parameters(locals())
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Train on the rows of X, and ignore y. A weight of k counts as k copies of its row."""
+        """Train on the rows of X, and ignore y. A row's weight multiplies its loss."""
         return super().fit(X, None, sample_weight)
 
     def decision_function(self, X: Any) -> Array:

@@ -53,7 +53,7 @@ class SVR(KernelRegressor):
     $kernel
     tol : float, default=1e-3
         The bound on both the relative duality gap and the largest KKT violation. The violation
-        is a share of the spread of y, so `tol` means the same whatever y's units and offset.
+        is a share of the usual residual, so `tol` means the same in any unit of y.
     $solver
 
     Attributes
@@ -119,7 +119,7 @@ class NuSVR(KernelRegressor):
     $kernel
     tol : float, default=1e-3
         The bound on both the relative duality gap and the largest KKT violation. The violation
-        is a share of the spread of y, so `tol` means the same whatever y's units and offset.
+        is a share of the usual residual, so `tol` means the same in any unit of y.
     $solver
 
     Attributes

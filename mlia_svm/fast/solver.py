@@ -65,21 +65,16 @@ def _smo_then_exact(state: DecompositionState) -> Moves:
     tol = state.options.tol
 
     def patience() -> float:
-        cost = best_finish(state)[0]
-        return (
-            min(cost, tuning.VANISHING_MARGIN_SMO_NS) if state.margin_vanishes else cost
-        )
+        most = tuning.VANISHING_MARGIN_SMO_NS if state.margin_vanishes else math.inf
+        return min(best_finish(state)[0], most)
 
     best = yield from run_smo(state, patience)
     if best.certificate.is_final(tol) or state.steps == state.options.max_steps:
         return best
-    (cost, finish), hopeless, finished = (
-        best_finish(state),
-        state.margin_vanishes,
-        False,
-    )
-    if cost < (tuning.VANISHING_MARGIN_EXACT_NS if hopeless else math.inf):
+    (cost, finish), finished = best_finish(state), False
+    if cost < (tuning.VANISHING_MARGIN_EXACT_NS if state.margin_vanishes else math.inf):
         best, finished = yield from finish(state, best)
+    hopeless = state.margin_vanishes or best.certificate.has_no_margin
     if best.meets(max(tol, EXACT)) or state.is_out_of_steps or hopeless:
         return best
     yield Move.to(best, "back to the best answer so far")

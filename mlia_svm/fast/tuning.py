@@ -75,8 +75,8 @@ VANISHING_MARGIN_SMO_NS, VANISHING_MARGIN_EXACT_NS = (
 
 
 # Exact methods. An infinite cost means that there is no room.
-ZIGZAG_STEPS = 20  # for each variable; SMO then looks whether K has a low rank
-RANK_SAMPLE = 256  # points
+RANK_SAMPLE = 512  # points
+LOW_RANK_SHARE = 0.8  # of the sample; a larger rank says too little of the whole
 INTERRUPTIBLE_FROM_ENTRIES = 1e5  # LAPACK on a larger matrix runs in a thread
 
 
@@ -87,17 +87,24 @@ def interior_point_ns(n: int, d: int, stored: float, megabytes: float) -> float:
     return 5e6 + n * (4000 + d * (100 + 2 * min(n, d)))
 
 
+def zigzags(n: int, steps: int, spent_ns: float) -> bool:
+    """Whether SMO has been slow enough to make it worth finding the rank of K."""
+    return steps > 3 * n and spent_ns > 2e7
+
+
+def whole_rank(sample_rank: int) -> int:
+    """The points outside the sample add some."""
+    return 10 + 3 * sample_rank // 2
+
+
 def most_free(n: int, megabytes: float) -> float:
     """The active-set method holds a row for each free variable, and room to grow."""
     return 1e6 * max(megabytes, 200) / (24 * n)
 
 
-def active_set_ns(
-    n: int, free: int, violators: int, size: int, value_ns: float
-) -> float:
-    """It brings in one variable at a time, to a free set that grows to at most `size`."""
-    steps = 50 + 2 * free + violators
-    return steps * (2e5 + n * (20 + size / 6 + 10 * value_ns) + size**2 / 4)
+def active_set_ns(n: int, free: int, violators: int, value_ns: float) -> float:
+    steps = 50 + 2 * free + violators  # it brings in one variable at a time
+    return steps * (2e5 + n * (20 + free / 6 + 10 * value_ns) + free**2 / 4)
 
 
 def active_set_step_limit(n: int) -> int:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from mlia_svm import RBF, Linear
+from mlia_svm import RBF, Linear, Polynomial, Sigmoid
 from mlia_svm.core.formulations import (
     as_c_svc,
     c_svc,
@@ -174,6 +174,29 @@ def test_a_margin_too_thin_for_float64_is_given_up_early():
     assert not found.meets(1e-3) and found.n_iter < 1_000_000
 
 
+@pytest.mark.parametrize("machine", ["epsilon_svr", "nu_svr", "c_svc"])
+def test_a_kernel_of_low_rank_is_finished_through_its_factor(machine):
+    x = np.random.default_rng(0).uniform(0, 5, (1200, 1))
+    z, y = np.sin(x[:, 0]), np.resize([1.0, -1, 1], 1200) * np.sign(x[:, 0] - 2)
+    dual = {
+        "epsilon_svr": epsilon_svr(z, 1, 0),
+        "nu_svr": nu_svr(z, 100, 0.5),
+        "c_svc": c_svc(y, 1e7),
+    }[machine]
+    moves = []
+    found = solve_dual(
+        KernelMatrix(RBF(0.5), x), dual, Options(1e-3), None, moves.append
+    )
+    assert found.meets(1e-3) and found.n_iter < 300_000
+    assert any("factor of K" in move.reason for move in moves)
+
+
+def test_only_a_valid_smooth_kernel_has_a_low_rank():
+    assert KernelMatrix(Polynomial(2), X).low_rank == 6
+    assert KernelMatrix(RBF(100), X).low_rank is None
+    assert KernelMatrix(Sigmoid(), X).low_rank is None
+
+
 def test_one_class_around_the_origin_is_certified_with_no_weights():
     found = solved(Linear(), X - X.mean(axis=0), posed("one_class"))
     assert found.meets(1e-7) and abs(found.w).max() < 1e-9
@@ -199,6 +222,28 @@ def test_an_interpolating_w_is_not_certified_unless_it_is_the_least():
     assert K.certified(dual, c, b, 1e-9, w=np.array([1.0, -1, 0])).meets(1e-9)
     assert not K.certified(dual, c, b, 1e-9, w=np.array([1.0, -1, 1])).meets(0.1)
     assert not K.certified(dual, 0 * c, b, 1e-9, w=np.array([1.0, -1, 0])).meets(0.1)
+
+
+def test_a_close_fit_is_found_to_a_share_of_its_residuals():
+    noise = np.random.default_rng(0).normal(0, 0.1, 600)
+    dual = epsilon_svr(X @ [1e4, 2e4] + noise, 100, 0.1)
+    assert_allclose(
+        solved(Linear(), X, dual, 1e-3).w,
+        solved(Linear(), X, dual).w,
+        atol=1e-3,
+        rtol=0,
+    )
+    dual = epsilon_svr(1e5 * np.maximum(Z - 0.8, 0), 1, 0.1)
+    rough, fine = (solved(RBF(), X, dual, tol).c for tol in (1e-3, 1e-7))
+    assert abs(RBF()(X, X) @ np.add(*np.split(rough - fine, 2))).max() < 0.01
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_with_every_multiplier_at_its_bound_b_is_in_the_middle(seed):
+    y = np.where(np.arange(90 + seed) < 30 + seed, 1.0, -1.0)
+    balanced = np.where(y > 0, len(y) / (60 + 2 * seed), len(y) / 120)
+    found = solved(RBF(), X[: len(y)], c_svc(y, 0.003, balanced), 1e-3)
+    assert abs(found.intercept) < 0.1  # its interval is nearly [-1, 1]
 
 
 def test_a_moved_origin_is_refused_where_it_would_change_the_problem():

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Generator
 
 from mlia_svm.core.qp import DualSolution
-from mlia_svm.fast.finish import active_set, interior_point
+from mlia_svm.fast.finish import active_set, interior_point, low_rank
 from mlia_svm.fast.options import Move
 from mlia_svm.fast.smo.state import DecompositionState
 
@@ -21,4 +21,6 @@ def best_finish(state: DecompositionState) -> tuple[float, Finish]:
     """The interior-point method goes first where it applies, since it keeps more digits."""
     if (cost := interior_point.cost(state.K, state.problem)) < math.inf:
         return cost, interior_point.finish
-    return active_set.cost(state), active_set.finish
+    if (cost := low_rank.cost(state)) < (by_sets := active_set.cost(state)):
+        return cost, low_rank.finish
+    return by_sets, active_set.finish

@@ -5,7 +5,6 @@ from collections.abc import Generator
 from itertools import islice
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf
 
 from mlia_svm.core import SetStep
 from mlia_svm.core.checks import Array
@@ -20,25 +19,11 @@ CORRECTIONS = 3  # fresh starts from recomputed scores, to shed rounding errors
 
 def cost(state: DecompositionState) -> float:
     n, free = len(state.problem), state.sets.free
-    size = _free_set_size(state)
-    if size > tuning.most_free(n, state.K.cache_mb):
+    if free > tuning.most_free(n, state.K.cache_mb):
         return math.inf
     violating = state.sets.violations > state.options.tol * state.unit
     violators = int(np.count_nonzero(violating))
-    return tuning.active_set_ns(n, free, violators, size, state.K.value_ns)
-
-
-def _free_set_size(state: DecompositionState) -> int:
-    """SMO leaves many variables just off their bounds. INCAS holds no more than K's rank."""
-    free, zigzags = state.sets.free, state.steps > tuning.ZIGZAG_STEPS * len(state.c)
-    if not zigzags or free < tuning.RANK_SAMPLE:
-        return free
-    variables = state.active.variables[state.sets.up == state.sets.low]
-    rows = np.unique(state.problem.points[variables])
-    rows = rows[:: 1 + len(rows) // tuning.RANK_SAMPLE].copy()
-    K = state.K.block(rows, rows)
-    rank = dpstrf(K, tol=1e-10 * K.diagonal().max())[2]  # Cholesky, with pivoting
-    return 2 * rank if 2 * rank < len(rows) else free
+    return tuning.active_set_ns(n, free, violators, state.K.value_ns)
 
 
 def finish(

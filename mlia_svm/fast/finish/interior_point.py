@@ -39,15 +39,21 @@ def cost(K: KernelMatrix, problem: DualProblem) -> float:
 def finish(
     state: DecompositionState, best: DualSolution
 ) -> Generator[Move, None, tuple[DualSolution, bool]]:
-    K, problem, tol = state.K, state.problem, state.options.tol
-    X, exact = to_dense(K.features(problem.points)), None
-    for far in starts(X):
-        exact = _best_of_a_run(K, problem, X, tol, far, exact)
-        if exact and exact.certificate.is_final(tol):
-            break
-    if exact:
+    if exact := solved(state.K, state.problem, state.options.tol):
         yield Move.to(exact, "an interior-point solution")
     return best.or_better(exact), True
+
+
+def solved(
+    K: KernelMatrix, problem: DualProblem, tol: float, outliers: bool = True
+) -> DualSolution | None:
+    """For a linear K, whose columns may have `outliers`. None if no run nears the optimum."""
+    X, best = to_dense(K.features(problem.points)), None
+    for far in starts(X) if outliers else [np.ones(len(X))]:
+        best = _best_of_a_run(K, problem, X, tol, far, best)
+        if best and best.certificate.is_final(tol):
+            break
+    return best
 
 
 def _best_of_a_run(
@@ -96,6 +102,7 @@ def interior_point(
     # Row 0 pairs alpha with the surplus of the margin, and row 1 pairs C - alpha with the slack.
     room = np.array([C / (2 * far), C - C / (2 * far)])
     slack = np.array([far * unit - goals.clip(max=0), unit + goals.clip(min=0)])
+    vanished = 1e-13
     for _ in range(MAX_STEPS):
         off_margin = Z @ wb + slack[1] - slack[0] - goals
         off_wb = penalty * wb + pull - room[0] @ Z
@@ -113,7 +120,9 @@ def interior_point(
         primal = w @ w / 2 + C @ slack[1] + b @ totals
         share = (room * slack).sum() / problem.scale(primal, b, unit)
         if callable(problem.unit) and (np.abs(w) < noise).all():
-            share = 1e-14  # w has vanished, and the gap can be no share of it
+            share = vanished = (
+                vanished / 100
+            )  # the gap can be no share of a w that is 0
         if share < 1e-4:
             c = call(crossover, problem, Z, w, room, at_bound)
             yield turn @ w, b + (level - origin @ turn @ w), c

@@ -13,6 +13,7 @@ from mlia_svm.fast.compiled.rows import column_sums
 from mlia_svm.fast.kernel.cache import RowCache
 from mlia_svm.fast.kernel.frame import Frame
 from mlia_svm.fast.kernel.gram import LinearGram, gram_of
+from mlia_svm.fast.kernel.rank import rank_of_a_sample
 
 
 class KernelMatrix:
@@ -58,6 +59,11 @@ class KernelMatrix:
         sample = np.arange(0, n, 1 + n // 32)
         sizes = np.abs(self.block(sample, sample).diagonal())
         return float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
+
+    @cached_property
+    def low_rank(self) -> int | None:
+        """The rank of a sample, if that is well below its size."""
+        return rank_of_a_sample(self.gram, self.X.shape[0])
 
     def intercept(
         self, problem: DualProblem, c: Array, b: Any, w: Array | None = None
