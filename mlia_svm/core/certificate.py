@@ -115,11 +115,13 @@ def certificate_of(
     r, rounding = _residuals(problem, biases, scores)
     unit = problem.unit_at(c, r, b)
     violations = problem.violations(c, _either_way(r, rounding)).max(axis=1)
-    worst = violations[0]
+    worst, moved = violations[0], 0.0
     if problem.is_regression:
         # A close fit has a fine unit, but what rounding can explain is held only to t's size.
         assert not callable(problem.unit)
-        r, rounding = _without_rounding_error(r, rounding, problem.unit)
+        is_real = _is_more_than_rounding(r, rounding, problem.unit)
+        moved = float(np.abs(c) @ ((np.abs(r) + rounding) * ~is_real))
+        r, rounding = r * is_real, rounding * is_real
         violations = violations * (unit / problem.unit)
         worst = max(violations[0], problem.violations(c, r).max())
     # The shares add up to primal - dual, without subtracting two nearly equal numbers.
@@ -131,7 +133,7 @@ def certificate_of(
     if problem.ridge is not None:
         dual -= problem.ridge @ c**2 / 2
     scale = problem.scale(primal, b, unit)
-    more_gap = (shares.max(axis=0) - shares[0]).sum()
+    more_gap = (shares.max(axis=0) - shares[0]).sum() + moved
     if _has_no_margin(problem, c, scores, unit):
         violation = doubt = math.inf
     elif unit > 0:
@@ -226,21 +228,19 @@ def _either_way(r: Array, rounding: Values) -> Array:
     return np.array([r, r - rounding, r + rounding] if np.any(rounding) else [r])
 
 
-def _without_rounding_error(
-    r: Array, rounding: Values, unit: float
-) -> tuple[Array, Array]:
+def _is_more_than_rounding(r: Array, rounding: Values, spread: float) -> Array:
     """A regression cannot be stretched, and the loss of a perfect fit is all rounding error.
 
-    So its gap is that for targets which differ from the given ones in their last digits.
+    So its gap is that for targets which differ from the given ones in their last digits. What
+    that moves the dual value by counts as rounding.
     """
-    error = rounding + EPSILON * unit
-    is_real = np.abs(r) > np.minimum(1000 * error, 4 * error + HARMLESS * unit)
-    return r * is_real, rounding * is_real
+    error = rounding + EPSILON * spread
+    return np.abs(r) > np.minimum(1000 * error, 4 * error + HARMLESS * spread)
 
 
 def _has_no_margin(problem: DualProblem, c: Array, scores: Scores, unit: float) -> bool:
     """Whether the problem takes its unit from a w that is 0, as near as float64 can tell."""
-    if not callable(problem.unit) or unit > 1000 * np.max(scores.rounding):
+    if not problem.is_homogeneous or unit > 1000 * np.max(scores.rounding):
         return False
     return bool(scores.conjugate <= (np.abs(c) * scores.rounding).sum())
 

@@ -62,7 +62,7 @@ def _check_constraints(dual: DualProblem) -> None:
             f"variable {k} must lie in [{dual.low[k]:zg}, {dual.high[k]:zg}], but a box needs "
             "one end at 0 and some width; C and the weights must be positive"
         )
-    if callable(dual.unit) and not dual.totals.all():
+    if dual.is_homogeneous and not dual.totals.all():
         raise ValueError("a group's total is 0; nu must be above 0 and at most 1")
     if dual.is_regression and np.abs(dual.totals).sum() > dual.C.sum() / 2 * (
         1 + 1e-12

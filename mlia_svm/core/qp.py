@@ -77,10 +77,15 @@ class DualProblem:
         """Whether all c add up to 0. Moving the origin then changes only b."""
         return len(self.totals) > 0 and not self.totals.sum()
 
+    @property
+    def is_homogeneous(self) -> bool:
+        """Whether t is 0, as in nu-SVC and one class, so that only the answer sets a scale."""
+        return callable(self.unit)
+
     @cached_property
     def is_regression(self) -> bool:
         """Whether t holds real targets, and not margins that lie on each variable's own side."""
-        return not callable(self.unit) and bool((self.y * self.t <= 0).any())
+        return not self.is_homogeneous and bool((self.y * self.t <= 0).any())
 
     def on(self, rows: Array) -> "DualProblem":
         """The same problem, for points that are these rows of a larger X."""
@@ -111,7 +116,7 @@ class DualProblem:
         Where t is 0, the term b . totals cancels most of the primal value, and is left out. The
         floor then counts only if w and the loss are both near 0.
         """
-        if not callable(self.unit):
+        if not self.is_homogeneous:
             return abs(primal)
         return float(
             max(primal - b @ self.totals, unit * np.abs(self.totals).sum() / 2)

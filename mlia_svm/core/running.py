@@ -159,7 +159,7 @@ def warned_if_short(solution: Solution, advice: Sequence[str]) -> Solution:
             solution.tol,
             solution.certificate,
             is_unscaled(problem.X, problem.kernel),
-            ["a larger nu" if callable(problem.dual.unit) else "a smaller C", *advice],
+            ["a larger nu" if problem.dual.is_homogeneous else "a smaller C", *advice],
             f" after {solution.n_steps:,} steps",
         )
     return solution

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
-from mlia_svm.core import Linear
+from mlia_svm.core import Certificate, Linear
 from mlia_svm.core.checks import (
     Array,
     Matrix,
@@ -36,8 +36,7 @@ from mlia_svm.estimators.kernel_choice import (
 )
 from mlia_svm.estimators.prediction import scorer_of
 from mlia_svm.estimators.training import TUNED, Fit, Trainer
-from mlia_svm.estimators.warm_start import Multipliers
-from mlia_svm.fast import KernelMatrix, Options, to_dense
+from mlia_svm.fast import KernelMatrix, Multipliers, Options, to_dense
 
 HARD = 1e100  # stands in for an infinite C
 
@@ -98,7 +97,8 @@ class KernelMachine(BaseEstimator):
             self._keep_proof(fits)
             bar.close()
             if not self.converged_:
-                self._warn(is_unscaled(as_given(counted), kernel))
+                scalable = is_unscaled(as_given(counted), kernel)
+                self._warn(self.certificate_, scalable, self._hidden_cause())
         return self
 
     @property
@@ -221,12 +221,12 @@ class KernelMachine(BaseEstimator):
         self.fit_status_ = int(not self.converged_)
         self.n_iter_: Any = int(fits[0].steps)
 
-    def _warn(self, scalable: bool) -> None:
+    def _warn(self, proof: Certificate, scalable: bool, where: str) -> None:
         cures = ["solver='auto'"] * (self.solver not in TUNED)
         cures += ["a larger max_iter"] * (self.max_iter != -1)
-        shortfall = self.tol, self.certificate_, scalable, [*cures, self._cure]
+        shortfall = self.tol, proof, scalable, [*cures, self._cure]
         who = type(self).__name__
-        warn_unconverged(who, *shortfall, self._hidden_cause(), ConvergenceWarning)
+        warn_unconverged(who, *shortfall, where, ConvergenceWarning)
 
     def _scores(self, X: Any) -> Iterator[Array]:
         """For some rows at a time, a column for each machine."""

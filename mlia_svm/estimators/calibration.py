@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
+from mlia_svm.core import Certificate
 from mlia_svm.core.checks import Array
 from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
 from mlia_svm.estimators.multiclass import pair_rows
@@ -20,23 +21,26 @@ def fit_sigmoids(
     codes: Array,
     k: int,
     weights: Array,
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Certificate]:
     """A and B for each pair. At a score f, its first class has probability 1 / (1 + exp(A f + B)).
 
     As in LIBSVM, f is positive for the first class. It comes from a model that never saw the row.
     `weights` are the sample weights alone: class weights would skew the probabilities.
+    It also returns the worst certificate of those models.
     """
-    fold, found = _folds(codes, k, trainer.seed), []
+    fold, found, proofs = _folds(codes, k, trainer.seed), [], []
     is_alone = (np.bincount(codes + 1) == 1)[codes + 1]  # its class cannot spare it
     for rows, y in pair_rows(codes, k):
         f = np.zeros(len(rows))
         for each in np.unique(fold[rows]):
             held = fold[rows] == each
             rest = ~held | is_alone[rows]
-            f[held] = -fit_pair(rows[rest], y[rest]).scores(trainer.K, rows[held])
+            fit = fit_pair(rows[rest], y[rest])
+            f[held] = -fit.scores(trainer.K, rows[held])
+            proofs.append(fit.certificate)
         found.append(fit_sigmoid(f, y < 0, weights[rows]))
     A, B = np.array(found).T
-    return A, B
+    return A, B, max(proofs, key=lambda proof: proof.smallest_tol)
 
 
 def _folds(codes: Array, k: int, seed: int) -> Array:

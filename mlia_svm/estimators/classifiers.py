@@ -10,7 +10,7 @@ from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.multiclass import pairs_of
 from mlia_svm.estimators.one_vs_one import OneVsOneClassifier
 from mlia_svm.estimators.training import Fit, Trainer
-from mlia_svm.estimators.warm_start import Multipliers
+from mlia_svm.fast import Multipliers
 
 
 @documented

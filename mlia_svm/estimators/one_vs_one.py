@@ -14,7 +14,7 @@ from mlia_svm.estimators.calibration import fit_sigmoids, probabilities
 from mlia_svm.estimators.common import weighted_classes
 from mlia_svm.estimators.multiclass import packed, pair_rows, unpacked, votes
 from mlia_svm.estimators.training import Fit, Trainer
-from mlia_svm.estimators.warm_start import Multipliers
+from mlia_svm.fast import Multipliers
 
 MAX_CLASSES = 1000  # half a million pairs
 
@@ -121,9 +121,12 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
         if self._wants_probabilities():
             trainer.bar.set_postfix_str("folds for the probabilities", refresh=False)
             sample_weights = weights / self.class_weight_[y]
-            self.probA_, self.probB_ = fit_sigmoids(
+            self.probA_, self.probB_, worst = fit_sigmoids(
                 trainer, fit_pair, y, k, sample_weights
             )
+            is_told = not all(fit.certificate.meets(self.tol) for fit in fits)
+            if not (worst.meets(self.tol) or is_told):
+                self._warn(worst, False, " in a fold for the probabilities")
         return fits
 
     def _layout(self, fits: list[Fit], y: Array) -> Layout:

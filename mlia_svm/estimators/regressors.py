@@ -171,7 +171,7 @@ class NuSVR(KernelRegressor):
         # under a huge C that loses their difference. SVR has the same optimum without it.
         total = abs(dual.totals).sum()
         is_lost = abs(dual.coefficients(found.c)[1]).sum() < 1e-6 * total
-        if (is_lost or not found.meets(self.tol)) and self.max_iter == -1:
+        if (is_lost or not found.meets(self.tol)) and found.n_iter != self.max_iter:
             flat = epsilon_svr(z, self._C, 0.0, s).on(rows)
             other = trainer.solve(flat, start)
             if other.meets(self.tol) and abs(other.c).sum() <= total:

@@ -12,8 +12,14 @@ from mlia_svm.core.problem import MAX_GRAM_POINTS
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.running import solve_dual_by
 from mlia_svm.estimators.user_rows import UserRows
-from mlia_svm.estimators.warm_start import Multipliers, start_near
-from mlia_svm.fast import KernelMatrix, Options, solve_dual, to_dense
+from mlia_svm.fast import (
+    KernelMatrix,
+    Multipliers,
+    Options,
+    solve_dual,
+    start_near,
+    to_dense,
+)
 
 TUNED = "auto", "fast"
 

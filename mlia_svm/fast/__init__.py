@@ -9,6 +9,7 @@ For a reader of LIBSVM's svm.cpp:
     Solver_NU                        the same code, on a problem with two groups
     solve_c_svc, solve_nu_svr, ...   core/formulations.py
     calculate_rho                    core/qp.py: final_bias
+    alpha, G, Gmax, Gmax2, rho       c = y alpha, b_i = -y G, m = Gmax, M = -Gmax2, b = -rho
 """
 
 from mlia_svm.fast.compiled.rows import to_csr, to_dense
@@ -22,12 +23,14 @@ from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
 from mlia_svm.fast.linear.stopping import fit_pegasos
 from mlia_svm.fast.options import Options
 from mlia_svm.fast.solver import solve_dual
+from mlia_svm.fast.warm_start import Multipliers, start_near
 
 __all__ = [
     "Frame",
     "KernelMatrix",
     "LinearData",
     "LinearOptions",
+    "Multipliers",
     "Options",
     "Pegasos",
     "Survey",
@@ -35,6 +38,7 @@ __all__ = [
     "is_named",
     "solve_dual",
     "solve_linear",
+    "start_near",
     "to_csr",
     "to_dense",
 ]

@@ -1,5 +1,6 @@
 """The tuned dual solver: SMO by working sets and, where that stalls, an exact method.
 
+Beside a huge column SMO would stall at once, so there proximal rounds go first.
 It sees a `DualProblem`, and never knows which machine it trains.
 """
 
@@ -16,8 +17,6 @@ from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.options import Move, Moves, Options
 from mlia_svm.fast.smo.run import run_smo
 from mlia_svm.fast.smo.state import DecompositionState
-
-EXACT = 1e-10  # an exact method that comes this near leaves SMO nothing to add
 
 
 def solve_dual(
@@ -50,10 +49,11 @@ def dual_moves(
         raise ValueError("SMO needs a problem with a bias and a box")
     if K.frame.is_moved and not problem.is_balanced:
         raise ValueError("this problem depends on the origin; pass balanced=False")
-    best, steps = yield from proximal_rounds(K, problem, options)
+    c = problem.feasible(start)
+    best, steps = yield from proximal_rounds(K, problem, options, c)
     if best and (best.certificate.is_final(options.tol) or steps == options.max_steps):
         return best
-    state = DecompositionState(K, problem, options, problem.feasible(start))
+    state = DecompositionState(K, problem, options, c)
     state.steps = steps if options.max_steps else 0
     if best or state.c.any():
         yield state.as_move("back to the start" if best else "a feasible start")
@@ -75,7 +75,7 @@ def _smo_then_exact(state: DecompositionState) -> Moves:
     if cost < (tuning.VANISHING_MARGIN_EXACT_NS if state.margin_vanishes else math.inf):
         best, finished = yield from finish(state, best)
     hopeless = state.margin_vanishes or best.certificate.has_no_margin
-    if best.meets(max(tol, EXACT)) or state.is_out_of_steps or hopeless:
+    if best.meets(max(tol, tuning.EXACT_TOL)) or state.is_out_of_steps or hopeless:
         return best
     yield Move.to(best, "back to the best answer so far")
     budget = tuning.second_try_ns(state.work) if finished else math.inf

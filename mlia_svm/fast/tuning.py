@@ -1,11 +1,14 @@
 """The cost model, and every threshold that trades one cost for another.
 
 Costs are in rough nanoseconds on one core. They are counted and never timed, so every run on the
-same data takes the same path. Nothing here changes an answer by more than `tol`.
+same data takes the same path. Nothing here can make a certificate pass, but a limit or a budget
+can end a fit short of `tol`.
 """
 
 import math
 from typing import Any
+
+import numpy as np
 
 # Kernel values.
 CALLED_VALUE_NS = 20.0  # from a kernel function in Python
@@ -16,6 +19,10 @@ FEWEST_CACHED_ROWS = 64
 BLAS_FROM_FEATURES = 256  # with fewer, the tiles are faster
 CALL_NS = 2e8  # the longest compiled call, after which Python can see a Ctrl-C
 THREAD_NS = 1e5  # less work does not repay the hand-over
+
+
+# gamma |x|^2, above which the RBF kernel subtracts before it squares: slow, but it keeps digits.
+CAREFUL_RBF_FROM = 1e4
 
 
 def tile_value_ns(non_zeros_per_row: float, scalar: bool) -> float:
@@ -34,6 +41,10 @@ SETTLED_SHARE = 0.2  # of the largest violation, at which a working set is left
 SHRINK_TO_SHARE = 0.85
 
 
+# SMO mends a start of up to so many times its best multiple sooner than it starts cold.
+WORST_START_MULTIPLE = 1000
+
+
 def step_limit(variables: int) -> int:
     """In pair steps, where the user sets none."""
     return 2_000_000 + 2000 * variables
@@ -47,6 +58,11 @@ def working_set_size(variables: int, active: int, free: int, value_ns: float) ->
     """Room for the free variables, and enough work to outweigh a pass over the active ones."""
     size = min(1024, max(128, 2 * free, variables // 12))
     return active if active <= 1.5 * size or active**2 * value_ns < 5e5 else size
+
+
+def extremes(size: int, is_first: bool) -> int:
+    """How many of a working set are the worst of I_up, and as many those of I_low."""
+    return size // (2 if is_first else 8)
 
 
 def block_ns(size: int, value_ns: float) -> float:
@@ -75,6 +91,11 @@ VANISHING_MARGIN_SMO_NS, VANISHING_MARGIN_EXACT_NS = (
 
 
 # Exact methods. An infinite cost means that there is no room.
+EXACT_TOL = 1e-10  # an exact method that comes this near leaves SMO nothing to add
+INTERIOR_POINT_STEPS = 150
+ACTIVE_SET_CORRECTIONS = (
+    3  # fresh starts from recomputed scores, to shed rounding errors
+)
 RANK_SAMPLE = 512  # points
 LOW_RANK_SHARE = 0.8  # of the sample; a larger rank says too little of the whole
 INTERRUPTIBLE_FROM_ENTRIES = 1e5  # LAPACK on a larger matrix runs in a thread
@@ -114,8 +135,17 @@ def active_set_step_limit(n: int) -> int:
 # Huge columns.
 MOST_HUGE_DENSE_COLUMNS, MOST_HUGE_SPARSE_COLUMNS = 1000, 200
 STALLING_RATIO = 100  # a column's sum of squares, over that of the small ones together
-ROUND_SETTLED_SHARE = 0.25  # of the last round's violation, which the next must reach
 ROUNDS_PER_STAGE, STAGES = 8, 12  # after each stage, the proximal term is eased
+
+
+def huge_column_share(stage: int) -> float:
+    """Of a usual row's length, to which the proximal term shrinks the huge columns."""
+    return 3.0 ** (stage - 1)
+
+
+def round_aim(last: float, tol: float) -> float:
+    """The violation that a round must reach, as a share of the problem's unit."""
+    return max(0.25 * last, 1e-5 * tol, 1e-14)
 
 
 def quick_interior_point_ns(n: int) -> float:
@@ -127,14 +157,14 @@ def quick_interior_point_ns(n: int) -> float:
 LINEAR_DENSE_ABOVE = 1 / 3  # the share of non-zeros
 OFF_CENTRE_SHARE = 0.1  # |mean|^2 over the mean of |x|^2, above which rows are centred
 TRIES = 5  # answers whose certificates may fall short, before the next method is tried
-TIGHTER_BY = 30  # each try divides the aim by this
+TIGHTER_BY = 40  # each try divides the aim by this; the last must reach qp.FINEST
 
 # Coordinate descent, in passes. A round counts as one iteration.
 PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 50, 200
 
 # Newton's method, in steps. Two runs and the rounds of descent make under 1,000 iterations.
 NEWTON_STEPS = 450
-PLAIN_STEPS, PLAIN_L1_STEPS = 15, 30  # before the proximal method takes over
+PLAIN_STEPS, PLAIN_L1_STEPS = 15, 20  # before the proximal method takes over
 WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
 PROXIMAL_ROUNDS = 60
 ROUND_ERROR = 0.1  # of a round's charge, within which its steps may stop
@@ -168,12 +198,15 @@ def pass_ns(n: int, stored: int, is_sparse: bool) -> float:
     return 24 * n + (stored if is_sparse else stored / 3)
 
 
-def bias_rho(mean_square: float, softness: float) -> float:
+def bias_rho(curvatures: Any, softness: float) -> float:
     """The weight of sum(c)^2 / 2 in coordinate descent. More slows each step, and less slows b.
 
-    `softness` is the change in b that moves sum(c) by 1, if all rows are free.
+    `softness` is the change in b that moves sum(c) by 1, if all rows are free. Where a few long
+    rows make up the mean, a rho that suited them would hold the short ones still.
     """
-    return 0.03 * mean_square + softness
+    used = curvatures[curvatures > 0]
+    quartile = np.partition(used, k := len(used) // 4)[k] if len(used) else 0.0
+    return float(0.03 * min(curvatures.mean(), 2 * quartile) + softness)
 
 
 def outer_product_ns(entries_squared: Any, is_sparse: bool) -> Any:

@@ -100,3 +100,17 @@ def test_regression_beside_a_timestamp_and_on_pressures(kind):
     for kernel, points in ("linear", stamped), ("poly", 1013 + 8 * X):
         model = kind(kernel=kernel).fit(points, z)
         assert model.converged_ and model.score(points, z) > 0.97
+
+
+@pytest.mark.parametrize("C", [1e12, 1e16, np.inf])
+@pytest.mark.parametrize("max_iter", [-1, 10**6])
+def test_multipliers_that_cancel_under_a_huge_C_are_not_certified(C, max_iter):
+    points = np.random.default_rng(0).normal(size=(20, 3))
+    model = NuSVR(kernel="linear", C=C, max_iter=max_iter)
+    proof = model.fit(points, points @ [1, 2, 3] + 1).certificate_
+    assert model.converged_ and [proof.primal, proof.dual] == pytest.approx(
+        [7, 7], rel=1e-3
+    )
+    assert (model.dual_coef_ @ model.support_vectors_)[0] == pytest.approx(
+        [1, 2, 3], rel=1e-3
+    )

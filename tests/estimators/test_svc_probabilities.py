@@ -106,3 +106,11 @@ def test_coupling_recovers_probabilities_from_their_own_pairs(seed, k):
     )
     found = coupled(p[:, i] / (p[:, i] + p[:, j]), k)
     assert_allclose(found, p / p.sum(axis=1, keepdims=True), rtol=1e-6, atol=1e-12)
+
+
+def test_a_fold_that_stops_short_warns_even_if_the_model_does_not():
+    points = np.random.default_rng(0).normal(size=(300, 3))
+    labels = points[:, 0] + points[::-1, 1] > 0
+    model = SVC(probability=True, warm_start=True).fit(points, labels)
+    with pytest.warns(UserWarning, match="in a fold for the probabilities"):
+        assert model.set_params(max_iter=10).fit(points, labels).converged_

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,6 +51,7 @@ def test_the_exact_methods_finish_any_formulation_from_anywhere(case, steps):
     K = KernelMatrix(kernel, X, balanced=dual.is_balanced)
     state = DecompositionState(K, dual, Options(1e-7, max_steps=steps), dual.feasible())
     state.solve_working_set()
+    state.options = Options(1e-7)
     found, finished = drain(best_finish(state)[1](state, state.certified()), id)
     optimum, proof = optimal_value(kernel(X, X), dual), found.certificate
     assert finished and proof.dual == pytest.approx(optimum, rel=2e-7, abs=1e-8)
@@ -70,3 +72,17 @@ def test_a_stall_is_noticed_and_the_trace_follows_the_finish(kernel, C, reason):
     assert (last.alpha == run.solution.alpha).all()
     assert last.b == pytest.approx(run.solution.b, rel=1e-4)
     assert run.dual_values()[-1] == pytest.approx(run.solution.certificate.dual)
+
+
+def test_a_cache_too_small_to_use_does_not_hold_up_shrinking():
+    K = KernelMatrix(lambda A, B: RBF(2)(A, B), NOISY.X, cache_mb=0.3)  # 25 rows
+    state = DecompositionState(K, NOISY.dual, Options(1e-3), NOISY.dual.feasible())
+    drain(state.iterate(state.seems_within, 1e-3, lambda: np.inf), id)
+    assert state.is_shrunk
+
+
+def test_max_steps_holds_in_the_active_set_method_too():
+    cancer = load_breast_cancer()
+    K, dual = KernelMatrix(RBF(1e-6), cancer.X), c_svc(cancer.y, 1e8)
+    most = solve_dual(K, dual, Options(1e-3)).n_iter - 20
+    assert solve_dual(K, dual, Options(1e-3, max_steps=most)).n_iter == most

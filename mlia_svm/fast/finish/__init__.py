@@ -2,6 +2,7 @@
 
 Each has a `cost` in nanoseconds, which is infinite where it does not apply or has no room.
 Its `finish(state, best)` returns the best answer so far, and whether it ran to its end.
+`huge_columns` is the exception: its rounds run before SMO, and `split_of` says where they apply.
 """
 
 import math

@@ -14,8 +14,6 @@ from mlia_svm.fast.options import Move
 from mlia_svm.fast.smo.state import DecompositionState
 from mlia_svm.incas.active_set import ActiveSet
 
-CORRECTIONS = 3  # fresh starts from recomputed scores, to shed rounding errors
-
 
 def cost(state: DecompositionState) -> float:
     n, free = len(state.problem), state.sets.free
@@ -36,22 +34,28 @@ def finish(
         return K.block(B[:, 0].copy(), A[:, 0].copy()).T
 
     def as_move(step: SetStep) -> Move:
-        state.dual += step.gain
+        state.dual, state.steps = state.dual + step.gain, state.steps + 1
         moved, b = np.array(step.rows, int), np.atleast_1d(step.new_b)
         return Move(
             step.reason, moved, problem.y[moved] * step.new_alpha, 1, b, state.dual
         )
 
+    most = state.options.max_steps or math.inf
     incas = ActiveSet(np.arange(K.X.shape[0])[:, None], problem, kernel)
     incas.restart_from(state.c, state.reconstruct_gradient())
-    for _ in range(CORRECTIONS):
-        for step in islice(incas.settle(), tuning.active_set_step_limit(n)):
+    for _ in range(tuning.ACTIVE_SET_CORRECTIONS):
+        left = min(tuning.active_set_step_limit(n), most - state.steps)
+        for step in islice(incas.settle(), int(left)):
             yield as_move(step)
             if len(step.S) > tuning.most_free(n, K.cache_mb):
                 return best, False
         scores = state.restart_from(incas.alpha * problem.y)
         best = state.certified(scores).or_better(best)
-        if best.certificate.is_final(state.options.tol) or not incas.S:
+        if (
+            best.certificate.is_final(state.options.tol)
+            or not incas.S
+            or state.steps >= most
+        ):
             break
         incas.refresh_errors(scores)
         yield as_move(incas.level())

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
+from mlia_svm.core.centring import uncentred
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import EPSILON
@@ -25,8 +26,6 @@ from mlia_svm.fast.finish.crossover import constraint_matrix, crossover
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.options import Move
 from mlia_svm.fast.smo.state import DecompositionState
-
-MAX_STEPS = 150
 
 
 def cost(K: KernelMatrix, problem: DualProblem) -> float:
@@ -49,8 +48,8 @@ def solved(
 ) -> DualSolution | None:
     """For a linear K, whose columns may have `outliers`. None if no run nears the optimum."""
     X, best = to_dense(K.features(problem.points)), None
-    for far in starts(X) if outliers else [np.ones(len(X))]:
-        best = _best_of_a_run(K, problem, X, tol, far, best)
+    for surplus in starts(X) if outliers else [np.ones(len(X))]:
+        best = _best_of_a_run(K, problem, X, tol, surplus, best)
         if best and best.certificate.is_final(tol):
             break
     return best
@@ -61,11 +60,11 @@ def _best_of_a_run(
     problem: DualProblem,
     X: Array,
     tol: float,
-    far: Array,
+    surplus: Array,
     best: DualSolution | None,
 ) -> DualSolution | None:
     with np.errstate(all="ignore"):  # a step that overflows gives an answer that loses
-        for w, b, c in interior_point(X, problem, far):
+        for w, b, c in interior_point(X, problem, surplus):
             found = K.certified(problem, c, b, tol, w=w)
             best = found if found.meets(tol) else found.or_better(best)
             if found.certificate.has_no_margin:
@@ -79,35 +78,35 @@ def _best_of_a_run(
 
 
 def interior_point(
-    X: Array, problem: DualProblem, far: Array
+    X: Array, problem: DualProblem, surplus: Array
 ) -> Iterator[tuple[Array, Array, Array]]:
     """Yield ever better (w, b, c), with each variable that is nearing a bound put on it.
 
-    X has a row for each variable, and `far` is one of `starts(X)`.
+    X has a row for each variable, and `surplus` is one of `starts(X)`.
     """
     large = X.size > tuning.INTERRUPTIBLE_FROM_ENTRIES
     call: Any = interruptible if large else operator.call
-    origin, turn = call(origin_and_axes, X, problem.is_balanced)
-    Z, d = constraint_matrix(problem, (X - origin) @ turn), turn.shape[1]
+    origin, basis = call(origin_and_axes, X, problem.is_balanced)
+    Z, d = constraint_matrix(problem, (X - origin) @ basis), basis.shape[1]
     y, C = problem.y, problem.C
     # At the largest nu a group's boxes are all full, and there is no interior to move in.
     most = (1 - 1e-9) * np.bincount(problem.group, C)
     totals = problem.totals.clip(-most, most)
     unit, level = _unit_and_level(problem, Z[:, :d])
     # In a tube of no width, nothing would draw a point's two variables away from C / 2.
-    goals = y * (problem.t - level) - 1e-14 * unit * problem.is_regression
+    margins = y * (problem.t - level) - 1e-14 * unit * problem.is_regression
     noise = EPSILON * np.abs(totals).sum() * np.abs(Z[:, :d]).mean(axis=0)  # of w
-    penalty, pull = np.r_[np.ones(d), 0 * totals], np.r_[np.zeros(d), totals]
+    penalty, linear_term = np.r_[np.ones(d), 0 * totals], np.r_[np.zeros(d), totals]
     wb = np.zeros(Z.shape[1])  # w, then b
     # Row 0 pairs alpha with the surplus of the margin, and row 1 pairs C - alpha with the slack.
-    room = np.array([C / (2 * far), C - C / (2 * far)])
-    slack = np.array([far * unit - goals.clip(max=0), unit + goals.clip(min=0)])
+    room = np.array([C / (2 * surplus), C - C / (2 * surplus)])
+    slack = np.array([surplus * unit - margins.clip(max=0), unit + margins.clip(min=0)])
     vanished = 1e-13
-    for _ in range(MAX_STEPS):
-        off_margin = Z @ wb + slack[1] - slack[0] - goals
-        off_wb = penalty * wb + pull - room[0] @ Z
+    for _ in range(tuning.INTERIOR_POINT_STEPS):
+        primal_residual = Z @ wb + slack[1] - slack[0] - margins
+        dual_residual = penalty * wb + linear_term - room[0] @ Z
         d_wb, d_room, d_slack = call(
-            _newton, Z, penalty, off_margin, off_wb, room, slack
+            _newton, Z, penalty, primal_residual, dual_residual, room, slack
         )
         if not np.isfinite(d_slack).all():
             return
@@ -119,13 +118,12 @@ def interior_point(
         unit = problem.unit_at(y * room[0], y * (slack[1] - slack[0]), b)
         primal = w @ w / 2 + C @ slack[1] + b @ totals
         share = (room * slack).sum() / problem.scale(primal, b, unit)
-        if callable(problem.unit) and (np.abs(w) < noise).all():
-            share = vanished = (
-                vanished / 100
-            )  # the gap can be no share of a w that is 0
+        if problem.is_homogeneous and (np.abs(w) < noise).all():
+            # The gap can be no share of a w that is 0, so it gets a few tries.
+            share = vanished = vanished / 100
         if share < 1e-4:
             c = call(crossover, problem, Z, w, room, at_bound)
-            yield turn @ w, b + (level - origin @ turn @ w), c
+            yield basis @ w, uncentred(b + level, origin, basis @ w), c
         if share < 1e-18 or (share < 1e-13 and length < 0.5):
             return
 
@@ -144,31 +142,34 @@ def starts(X: Array) -> list[Array]:
     A surplus shrinks easily but grows slowly, so an outlier starts with a large one. That guess is
     wrong where outliers of both classes cancel, and then all rows must start alike.
     """
-    far = np.ones(len(X))
+    surplus = np.ones(len(X))
     for column in np.abs(X.T):
         if column.any():
-            far = np.maximum(far, column / (30 * np.median(column[column > 0])))
-    return [far, np.ones(len(X))] if far.max() > 1 else [far]
+            surplus = np.maximum(surplus, column / (30 * np.median(column[column > 0])))
+    return [surplus, np.ones(len(X))] if surplus.max() > 1 else [surplus]
 
 
 def _newton(
     Z: Array,
     penalty: Array,
-    off_margin: Array,
-    off_wb: Array,
+    primal_residual: Array,
+    dual_residual: Array,
     room: Array,
     slack: Array,
 ) -> tuple[Array, Array, Array]:
-    ease = 1 / (slack / room).sum(axis=0)
-    factor = _factor(np.vstack([Z * np.sqrt(ease)[:, None], np.diag(penalty)])), False
+    scaling = 1 / (slack / room).sum(axis=0)
+    factor = (
+        _factor(np.vstack([Z * np.sqrt(scaling)[:, None], np.diag(penalty)])),
+        False,
+    )
 
     def towards(change: Array) -> tuple[Array, Array, Array]:
         """The move that changes the products room * slack by `change`, to first order."""
-        wanted = change[0] / room[0] - change[1] / room[1] - off_margin
+        wanted = change[0] / room[0] - change[1] / room[1] - primal_residual
         d_wb = linalg.cho_solve(
-            factor, (ease * wanted) @ Z - off_wb, check_finite=False
+            factor, (scaling * wanted) @ Z - dual_residual, check_finite=False
         )
-        d_alpha = ease * (wanted - Z @ d_wb)
+        d_alpha = scaling * (wanted - Z @ d_wb)
         d_room = np.array([d_alpha, -d_alpha])
         return d_wb, d_room, (change - slack * d_room) / room
 

@@ -34,6 +34,7 @@ def finish(
     features = KernelMatrix(Linear(), L, cache_mb=0, balanced=False)
     on_features = replace(problem, points=problem.places)
     if found := interior_point.solved(features, on_features, tol, outliers=False):
+        state.steps += 1
         best = state.certified(state.restart_from(found.c)).or_better(best)
         yield state.as_move("an interior-point solution on a factor of K")._replace(
             steps=1

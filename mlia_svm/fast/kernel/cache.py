@@ -33,11 +33,9 @@ class RowCache:
     @property
     def has_room(self) -> bool:
         """Whether every row computed so far is still here."""
-        return (
-            bool(len(self._owners))
-            and self._owners[-1] < 0
-            or len(self._owners) >= self._wanted
-        )
+        capacity = len(self._owners)
+        is_in_use = capacity >= tuning.FEWEST_CACHED_ROWS
+        return capacity >= self._wanted or bool(is_in_use and self._owners[-1] < 0)
 
     def matvec(self, rows: Array, weights: Array) -> Array:
         """weights @ K[rows, columns]"""

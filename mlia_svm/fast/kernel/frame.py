@@ -1,6 +1,6 @@
 """Coordinates in which a model is trained and scored. They change no dot product that matters.
 
-This is the one place where the tuned solvers centre their points, and where that is undone.
+A frame centres the points once for all problems on them, and `bias_shift` undoes that.
 """
 
 from typing import Any

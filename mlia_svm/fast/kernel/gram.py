@@ -224,7 +224,7 @@ def _formula(kernel: Any, longest: float) -> tuple[tiles.Formula, float, float]:
     largest = largest if kind == tiles.POLYNOMIAL else 1.0
     if not (longest < OVERFLOW and largest < OVERFLOW):
         raise ValueError(f"the kernel {kernel!r} overflows; scale the features")
-    careful = bool(kind == tiles.RBF and gamma * longest > 1e4)
+    careful = bool(kind == tiles.RBF and gamma * longest > tuning.CAREFUL_RBF_FROM)
     cancelled = 2 * gamma * longest if kind == tiles.RBF and not careful else 0
     formula = tiles.Formula(kind, gamma, coef0, degree, careful)
     return formula, largest, EPSILON * (degree + cancelled)

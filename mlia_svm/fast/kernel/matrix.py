@@ -91,7 +91,7 @@ class KernelMatrix:
         if self.is_linear:
             X, net = self.features(problem.rows), np.bincount(problem.places, c)
             w = net @ X if w is None else w
-            if callable(problem.unit) and not sum_nearest(X, net, 0 * w).any():
+            if problem.is_homogeneous and not sum_nearest(X, net, 0 * w).any():
                 w = 0 * w  # the optimum, since t is 0
             found = (X @ w)[problem.places], w, sum_nearest(X, net, w)
             scores = Scores.of_weights(*found, linear_rounding(X, w)[problem.places])

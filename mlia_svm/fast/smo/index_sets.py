@@ -14,8 +14,8 @@ class Active(NamedTuple):
     variables: Array
     columns: Array  # where each one's point stands among the columns of the cache
     edges: Array  # group g has the places from edges[g] up to edges[g + 1]
-    low: Array
-    high: Array
+    lower: Array  # the ends of each one's box
+    upper: Array
 
 
 class IndexSets(NamedTuple):
@@ -33,7 +33,7 @@ def index_sets(active: Active, c: Array, b_i: Array) -> IndexSets:
     """c is of all variables, and b_i of the active ones."""
     up, low, violations = np.empty((3, len(b_i)))
     m, M, b = np.empty((3, len(active.edges) - 1))
-    box = active.variables, active.edges, active.low, active.high
+    box = active.variables, active.edges, active.lower, active.upper
     max_violation, free = _fill(*box, c, b_i, up, low, violations, m, M, b)
     return IndexSets(up, low, violations, m, M, b, max_violation, free)
 
@@ -42,8 +42,8 @@ def index_sets(active: Active, c: Array, b_i: Array) -> IndexSets:
 def _fill(
     variables: Array,
     edges: Array,
-    lowest: Array,
-    highest: Array,
+    lower: Array,
+    upper: Array,
     c: Array,
     b_i: Array,
     up: Array,
@@ -59,7 +59,7 @@ def _fill(
         start, end = np.uint64(edges[g]), np.uint64(edges[g + 1])
         for k in range(start, end):
             value = c[np.uint64(variables[k])]
-            can_rise, can_fall = value < highest[k], value > lowest[k]
+            can_rise, can_fall = value < upper[k], value > lower[k]
             up[k] = b_i[k] if can_rise else -np.inf
             low[k] = b_i[k] if can_fall else np.inf
             top, bottom = max(top, up[k]), min(bottom, low[k])

@@ -34,7 +34,7 @@ class WorkingSets:
         rank = self._lots.random(count)
         standing = sets.up, sets.low, sets.violations, sets.max_violation
         _rank(active.variables, *standing, self._last_moved, rank)
-        extremes = size // (8 if self._count else 2) // len(sets.b) or 1
+        extremes = tuning.extremes(size, not self._count) // len(sets.b) or 1
         for start, end in pairwise(active.edges.tolist()):
             some = min(extremes, end - start - 1)
             for worst in -sets.up[start:end], sets.low[start:end]:

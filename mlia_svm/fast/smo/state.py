@@ -139,7 +139,7 @@ class DecompositionState:
             self._step_limit - self.steps, tuning.working_set_step_limit(len(c))
         )
         edges = places.searchsorted(active.edges)
-        box = active.low[places], active.high[places]
+        box = active.lower[places], active.upper[places]
         steps = pair_steps(block, edges, *box, c, after, cutoff, limit)
 
         moved = c != old

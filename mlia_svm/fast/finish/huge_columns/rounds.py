@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.steps import drain
 from mlia_svm.fast import tuning
@@ -23,7 +24,7 @@ from mlia_svm.fast.smo.state import DecompositionState
 
 
 def proximal_rounds(
-    K: KernelMatrix, problem: DualProblem, options: Options
+    K: KernelMatrix, problem: DualProblem, options: Options, start: Array
 ) -> Generator[Move, None, tuple[DualSolution | None, int]]:
     """It returns the best answer, or None where rounds do not suit, and the pair steps taken."""
     budget = interior_point.cost(K, problem)
@@ -36,7 +37,7 @@ def proximal_rounds(
         return None, 0
     if best := _huge_alone(split):
         return best, 0
-    return (yield from _rounds(split, options, budget))
+    return (yield from _rounds(split, options, budget, start))
 
 
 def _huge_alone(split: Split) -> DualSolution | None:
@@ -51,12 +52,12 @@ def _huge_alone(split: Split) -> DualSolution | None:
 
 
 def _rounds(
-    split: Split, options: Options, budget: float
+    split: Split, options: Options, budget: float, c: Array
 ) -> Generator[Move, None, tuple[DualSolution, int]]:
     """Yield a move for each round, since the working sets within it solve another problem."""
     problem, tol = split.problem, options.tol
     own_rows = replace(problem, points=np.arange(len(problem)))
-    best, c, steps, work, aim = None, problem.feasible(), 0, 0.0, 1.0
+    best, steps, work, aim = None, 0, 0.0, 1.0
     dual = -math.inf if c.any() else 0.0  # of the last move reported
 
     def is_within(aim: float) -> bool:
@@ -65,12 +66,12 @@ def _rounds(
         return sets.max_violation <= aim * unit
 
     for stage in range(tuning.STAGES):
-        K = split.precondition(3.0 ** (stage - 1))
+        K = split.precondition(tuning.huge_column_share(stage))
         for _ in range(tuning.ROUNDS_PER_STAGE):
             shifted = replace(own_rows, t=split.targets())
             state = DecompositionState(K, shifted, options, c)
             state.steps, state.work = steps, work
-            aim = max(tuning.ROUND_SETTLED_SHARE * aim, 1e-5 * tol, 1e-14)
+            aim = tuning.round_aim(aim, tol)
             drain(state.iterate(is_within, aim, lambda: budget), lambda move: None)
             found = split.after_round(state.c, state.sets.b)
             move = Move.to(found, "a proximal round", state.steps - steps)

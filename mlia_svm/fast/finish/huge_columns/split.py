@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from mlia_svm.core import Linear
+from mlia_svm.core.centring import uncentred
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.polynomial import CentredPolynomial
 from mlia_svm.core.qp import DualProblem, DualSolution
@@ -47,16 +48,16 @@ def split_of(K: KernelMatrix, problem: DualProblem, tol: float) -> "Split | None
 
 
 class Split(ABC):
-    """The huge features' weights are turn @ v. They add H @ v, and a constant, to the scores."""
+    """The huge features' weights are basis @ v. They add H @ v, and a constant, to the scores."""
 
     def __init__(self, K: KernelMatrix, problem: DualProblem, tol: float) -> None:
         self.K, self.problem, self.tol = K, problem, tol
         self.X = K.features(problem.points)
         huge, small_squares = self._huge_and_small_squares()
         self.usual_square = np.median(small_squares[small_squares > 0])
-        self.origin, self.turn = origin_and_axes(huge)
-        self.H = (huge - self.origin) @ self.turn
-        self.v = np.zeros(self.turn.shape[1])
+        self.origin, self.basis = origin_and_axes(huge)
+        self.H = (huge - self.origin) @ self.basis
+        self.v = np.zeros(self.basis.shape[1])
 
     @abstractmethod
     def _huge_and_small_squares(self) -> tuple[Array, Array]:
@@ -93,12 +94,12 @@ class Split(ABC):
         room = np.array([np.abs(c), self.problem.C - np.abs(c)])
         Z = constraint_matrix(self.problem, self.H)
         c = crossover(self.problem, Z, self.v, room, room <= 0)
-        return self.certified(c, b - self.H.mean(axis=0) @ self.v)
+        return self.certified(c, uncentred(b, self.H.mean(axis=0), self.v))
 
     def certified(self, c: Array, b: Array) -> DualSolution:
         """On the problem as posed."""
-        weights = self.turn @ self.v
-        b, w = b - self.origin @ weights, self._weights(c, weights)
+        weights = self.basis @ self.v
+        b, w = uncentred(b, self.origin, weights), self._weights(c, weights)
         return self.K.certified(self.problem, c, b, self.tol, w=w)
 
     def _anchor(self) -> Array:

@@ -7,10 +7,8 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem
-from mlia_svm.fast import KernelMatrix
-
-# Times its best multiple; SMO mends less than that sooner than it starts cold.
-TOO_LARGE = 1000
+from mlia_svm.fast import tuning
+from mlia_svm.fast.kernel.matrix import KernelMatrix
 
 
 class Multipliers(NamedTuple):
@@ -42,4 +40,4 @@ def _is_far_too_large(K: KernelMatrix, dual: DualProblem, c: Array) -> bool:
     size = np.abs(c).max()
     rows, net = dual.coefficients(c / size)  # the square of c itself could overflow
     curvature = net @ K.matvec(rows, net, rows) if len(rows) else 0
-    return bool(size * curvature >= TOO_LARGE * (dual.t @ (c / size)))
+    return bool(size * curvature >= tuning.WORST_START_MULTIPLE * (dual.t @ (c / size)))
