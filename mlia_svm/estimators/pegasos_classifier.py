@@ -43,7 +43,8 @@ class PegasosClassifier(LinearClassifier):
         The most passes over the data. If that is too few, `fit` warns. With None it goes on until
         `tol` is met; with `tol=None` too, for 100 passes or a tenth of a second's worth.
     class_weight : dict, "balanced" or None, default=None
-        A factor on the loss of each class. "balanced" is inversely as the number of its rows.
+        A factor on the loss of each class. "balanced" is inversely as the number of its rows,
+        whatever their sample weights.
     random_state : int, RandomState or None, default=0
         The seed of the shuffles.
     verbose : bool, default=False
@@ -129,7 +130,10 @@ class PegasosClassifier(LinearClassifier):
     def partial_fit(
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
     ) -> Self:
-        """One more pass of Pegasos, over these rows. The first call needs all the `classes`."""
+        """One more pass of Pegasos, over these rows. The first call needs all the `classes`.
+
+        Pegasos needs scaled features. After a `fit` on unscaled ones, its steps are tiny.
+        """
         self._check_parameters()
         with all_or_nothing(self):
             first = not hasattr(self, "classes_")

@@ -8,10 +8,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import svm
 from sklearn.datasets import load_diabetes, load_iris
+from sklearn.preprocessing import normalize
 
-from mlia_svm import SVC, Linear, LinearSVC, LinearSVR
+from mlia_svm import SVC, ConvergenceWarning, Linear, LinearSVC, LinearSVR
 from mlia_svm.datasets import load_breast_cancer, load_spam, standardise
 from mlia_svm.fast import tuning
+from mlia_svm.fast.linear import solver
 from tests.estimators.linear_oracle import objective, optimum
 from tests.oracle import grid_problems
 
@@ -212,3 +214,42 @@ def test_l1_gives_exact_zeros_where_the_gradient_is_within_the_penalty():
     assert_array_equal(model.coef_[0] == 0, np.abs(c @ X) < 0.999)
     assert 0 < np.count_nonzero(model.coef_) < 15
     assert not model.set_params(C=1e-7).fit(X, y).coef_.any()
+
+
+def uneven_rows():
+    """Wide enough to interpolate, with lengths from about 0.3 to 200."""
+    rng = np.random.default_rng(0)
+    X = normalize(sparse.random(1000, 4000, 0.005, format="csr", random_state=0))
+    z = X @ rng.normal(size=4000) + 0.3 * rng.normal(size=1000)
+    return sparse.diags(rng.lognormal(2, 1, 1000)) @ X, z
+
+
+@pytest.mark.parametrize(
+    "machine, most", [("squared hinge", 5), ("hinge", 6), ("tube", 20)]
+)
+def test_a_few_long_rows_do_not_hold_the_others_still(machine, most):
+    X, z = uneven_rows()
+    model = made(machine).fit(X, z if machine == "tube" else z > 0)
+    assert model.converged_ and model.n_iter_ <= most
+
+
+@pytest.mark.parametrize("intercept", INTERCEPTS)
+def test_newton_can_meet_the_fine_unit_of_an_interpolating_fit(intercept, monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_DESCENT_PASSES", 0)
+    monkeypatch.setattr(tuning, "MOST_DIRECT_COLUMNS", 20)
+    monkeypatch.delattr(solver, "_by_dual_solver")
+    assert LinearSVR(**INTERCEPTS[intercept]).fit(*uneven_rows()).converged_
+
+
+def test_one_outlier_does_not_slow_l1_near_a_hard_margin():
+    spam = load_spam()
+    X, y = normalize(spam.X[::4]), spam.y[::4]
+    X, y = sparse.vstack([X, X[:1]]), np.r_[y, -y[0]]
+    model = LinearSVC("l1", C=10_000).fit(X, y)
+    assert model.converged_ and model.n_iter_ < 100
+
+
+def test_features_too_large_for_the_dual_solver_get_a_warning_that_names_them():
+    X, z = load_iris(return_X_y=True)
+    with pytest.warns(ConvergenceWarning, match="scal"):
+        LinearSVR().fit(X * 1e100, z)

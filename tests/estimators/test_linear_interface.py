@@ -169,6 +169,11 @@ def test_only_verbose_shows_a_progress_bar(capsys):
         (LinearSVC(), (X * 1e200, y), "overflow; rescale X"),
         (LinearSVC(), (sparse.csr_array((150, 2**25)), y), "3 classes .* the limit"),
         (LinearSVR(loss="hinge"), (X, y), "loss must be 'epsilon_insensitive' or"),
+        (
+            LinearSVR(),
+            (X, y, np.full(150, 1e-310)),
+            "is 1e-310, but it must lie between",
+        ),
         (LinearSVR(epsilon=-1), (X, y), "epsilon must"),
         (LinearSVR(), (X, y * 1e200), "overflow; rescale y"),
         (LinearSVR(), (X, y * 1e-200), "so small .* rescale y"),

@@ -23,6 +23,7 @@ from mlia_svm.datasets import (
     make_blobs,
     standardise,
 )
+from mlia_svm.fast import LinearData
 from mlia_svm.pegasos import objective
 from tests.oracle import grid_problems, optimal_objective
 
@@ -225,6 +226,34 @@ def test_partial_fit_carries_on_from_a_pickled_fit_and_drops_its_certificate():
     assert before != value(model, X + 9, y) < 1.02 * before and not hasattr(
         model, "gap_"
     )
+
+
+@pytest.mark.parametrize("stamp", [0, 1, 1e6])
+def test_partial_fit_keeps_what_fit_found_on_unscaled_features(stamp):
+    rng = np.random.default_rng(0)
+    raw = np.c_[cancer.X, stamp * (1.7e12 + rng.uniform(0, 3e10, len(cancer.y)))]
+    model = PegasosClassifier().fit(raw, cancer.y)
+    before = value(model, raw, cancer.y)
+    for rows in np.array_split(rng.permutation(len(raw)), 5) * 10:
+        model.partial_fit(raw[rows], cancer.y[rows])
+    assert value(model, raw, cancer.y) < 1.01 * before
+
+
+def test_stages_that_cannot_meet_tol_pay_for_no_certificate(monkeypatch):
+    calls, certified = [], LinearData.certified
+    monkeypatch.setattr(
+        LinearData, "certified", lambda *given: calls.append(1) or certified(*given)
+    )
+    model = PegasosClassifier(1e-3).fit(X, y)
+    assert model.converged_ and model.n_iter_ > 20 and len(calls) == 1
+
+
+def test_balanced_counts_rows_whatever_their_weights():
+    rows = np.r_[np.flatnonzero(y < 0)[:20], np.flatnonzero(y > 0)[:60]]
+    weights = np.where(y[rows] < 0, 5.0, 1.0)
+    model = PegasosClassifier(0.01, class_weight="balanced")
+    model.fit(X[rows], y[rows], weights)
+    assert_proved(model, X[rows], y[rows], weights * np.where(y[rows] < 0, 3, 1))
 
 
 def test_wide_sparse_data_is_never_made_dense():

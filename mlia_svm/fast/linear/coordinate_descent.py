@@ -13,6 +13,7 @@ from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
 from mlia_svm.fast.linear.data import Iterate, LinearData
+from mlia_svm.fast.linear.design import weighted_sum
 from mlia_svm.fast.linear.losses import Losses
 
 
@@ -25,9 +26,8 @@ class DualCoordinateDescent:
 
     def __init__(self, data: LinearData, losses: Losses, random: Array) -> None:
         self.data, self.losses, self.random = data, losses, random
-        square = (data.squares + losses.ridge).mean()
         self.rho = data.free_bias * tuning.bias_rho(
-            square, losses.unit / losses.usual_c.sum()
+            data.squares + losses.ridge, losses.unit / losses.usual_c.sum()
         )
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
@@ -39,7 +39,8 @@ class DualCoordinateDescent:
 
     def restart_from(self, c: Array, b: float) -> None:
         self.c = c.clip(self.losses.low, self.losses.high)
-        self.w, self._b = self.c @ self.data.X, b - self.losses.level
+        self.w = weighted_sum(self.data.rows, self.c, self.data.d)
+        self._b = b - self.losses.level
         self._sweep[:] = 0
 
     def run(
@@ -82,8 +83,8 @@ class DualCoordinateDescent:
         while tries and (not passes or passes < self.budget()):
             settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
-            if settled:
-                aim, tries = aim / tuning.TIGHTER_BY, tries - 1
+            if settled:  # so it has not stalled, and earns more passes
+                aim, passes, tries = aim / tuning.TIGHTER_BY, passes // 2, tries - 1
             else:
                 passes += tuning.PASSES_PER_ROUND
 

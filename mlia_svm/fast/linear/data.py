@@ -139,15 +139,14 @@ class LinearData:
                 c / excess,
                 Scores(values, rounding, np.abs(w).sum(), 0.0, mismatch),
             )
-        found = DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
-        if found.meets(tol) or problem.ridge is not None:
-            return found
+        if problem.ridge is not None:
+            return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
         return certified(problem, c, b, scores, tol, w)  # stretching may help the hinge
 
     def check_range(self, problem: DualProblem) -> None:
         if not 1 / LARGEST < (most := float(problem.C.max())) < LARGEST:
             raise ValueError(
-                f"C times the largest weight is {most:g}, which overflows; "
+                f"C times the largest weight is {most:g}, but "
                 f"it must lie between {1 / LARGEST:g} and {LARGEST:g}"
             )
         if 0 < (targets := float(np.abs(problem.t).max())) < 1 / LARGEST:

@@ -52,9 +52,7 @@ class Design:
         return scores
 
     def weighted_sum(self, c: Array) -> Array:
-        """c @ Z, which skips the rows where c is 0."""
-        _add_rows(self.rows, c, total := np.zeros(self.d))
-        return total
+        return weighted_sum(self.rows, c, self.d)
 
     def hessian_times(self, curvature: Array, free: Array, vector: Array) -> Array:
         """`free` lists the rows whose curvature is not 0."""
@@ -62,12 +60,17 @@ class Design:
         return product
 
     def hessian_diagonal(self, curvature: Array) -> Array:
-        _add_rows(self._squared, curvature, diagonal := np.zeros(self.d))
-        return diagonal
+        return weighted_sum(self._squared, curvature, self.d)
 
     @cached_property
     def _squared(self) -> Rows:
         return self.rows._replace(values=self.rows.values**2)
+
+
+def weighted_sum(rows: Rows, c: Array, d: int) -> Array:
+    """c @ rows, which skips the rows where c is 0."""
+    _add_rows(rows, c, total := np.zeros(d))
+    return total
 
 
 def with_constant(X: Matrix, value: float) -> Matrix:

@@ -133,21 +133,26 @@ class Newton:
     def _charges(self) -> Iterator[Array]:
         """For each round. A row's corner is the residual that moves its multiplier by a usual size.
 
-        Near a hard margin, all multipliers are a small share of `usual_c`, and corners narrow only
-        once that share has stopped growing.
+        Near a hard margin, most multipliers are a small share of `usual_c`, and corners narrow only
+        once that share has stopped growing. An outlier's multiplier sets the size for itself alone.
         """
         usual, unit = self.losses.usual_c, self.losses.unit
         share = unit / max(unit, self.design.usual_square * usual.max())
-        share = max(share, (np.abs(self.c) / usual).max())
+        share = max(share, self._median_share())
         corners = np.full(len(usual), tuning.FIRST_CORNER)
         for _ in range(tuning.PROXIMAL_ROUNDS):
-            charges = corners * (unit / share) / usual
+            charges = corners * unit / np.maximum(share * usual, np.abs(self.c))
             yield charges * (charges > self.losses.ridge)
-            share, before = (np.abs(self.c) / usual).max() or share, share
+            share, before = self._median_share() or share, share
             off = np.abs(self._charge * (self.c - self._anchor))
             if share < 2 * before:
                 by = tuning.narrowing(off, self.design.is_narrow)
                 corners = np.maximum(corners / by, tuning.NARROWEST_CORNER)
+
+    def _median_share(self) -> float:
+        shares = (np.abs(self.c) / self.losses.usual_c)[self.c != 0]
+        middle = len(shares) // 2
+        return float(np.partition(shares, middle)[middle]) if len(shares) else 0.0
 
     def _recentre(self, charge: Array) -> None:
         """From now on, moving c_i from where it is costs charge_i / 2 times the square."""

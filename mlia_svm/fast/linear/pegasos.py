@@ -37,7 +37,13 @@ class Pegasos:
     def w(self) -> Array:
         return self.theta / (self.lam * max(self.t, 1))
 
-    def restart_from(self, w: Array, b: float) -> None:
+    def restart_from(self, w: Array, b: float, mean_square: float) -> None:
+        """From another method's answer, at a step late enough that the next ones will keep it.
+
+        A step moves a row's score by |x|^2 / (lam t), which on unscaled features is vast.
+        """
+        late = 10 * float(mean_square) / self.lam
+        self.t = max(self.t, int(min(late, 1e75)))  # t^4 must not overflow
         self.theta, self.mean_w = self.lam * self.t * w, w.copy()
         self.b = self.mean_b = b
 
@@ -78,7 +84,7 @@ class Pegasos:
             self.lam,
             rho,
             anchor,
-            self.t,
+            float(self.t),
             self.theta,
             correction,
             counts,
@@ -112,7 +118,7 @@ def _steps(
     lam: float,
     rho: float,
     anchor: float,
-    t: int,
+    t: float,
     theta: Array,
     correction: Array,
     counts: Array,
@@ -137,5 +143,5 @@ def _steps(
             correction_b += squares * step
             counts[i] += abs(step)
         t += 1
-        squares += float(t) ** 2
+        squares += t**2
     return theta_b, correction_b, squares

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from mlia_svm.core import Linear
 from mlia_svm.core.checks import Matrix
+from mlia_svm.core.polynomial import OVERFLOW
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import to_csr, to_dense
@@ -103,7 +104,7 @@ def _iterates(
         start = Iterate(descent.w, descent.b, descent.c)
     plain_steps = tuning.PLAIN_STEPS if squared else 0
     yield from Newton(data.design, losses, start).iterates(tol, plain_steps)
-    if not squared:
+    if not squared and data.squares.max() < OVERFLOW:  # a kernel would refuse more
         yield _by_dual_solver(data, problem, tol)
     yield from _on_principal_axes(data, losses, tol)
 

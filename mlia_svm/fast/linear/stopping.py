@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlia_svm.core.certificate import Certificate
+from mlia_svm.core.certificate import Certificate, can_stretch
 from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.qp import DualSolution
@@ -20,6 +20,7 @@ from mlia_svm.fast import tuning
 from mlia_svm.fast.linear.batch import Batch
 from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.data import Iterate
+from mlia_svm.fast.linear.design import weighted_sum
 from mlia_svm.fast.linear.losses import Losses
 from mlia_svm.fast.linear.pegasos import Pegasos
 from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
@@ -42,6 +43,16 @@ class PegasosFit(NamedTuple):
         proof = self.certificate
         gap = proof.gap + proof.rounding * proof.primal
         return gap / proof.dual if proof.dual > 0 else math.inf
+
+
+class Bounds(NamedTuple):
+    """On the optimum of F, from a w and a feasible c. They cost less than a certificate."""
+
+    upper: float
+    lower: float
+    at: Iterate
+    passes: int
+    from_dual: bool
 
 
 class Objective:
@@ -69,15 +80,23 @@ class Objective:
         )
 
     def dual(self, c: Array) -> float:
-        v = c @ self.data.X
+        v = weighted_sum(self.data.rows, c, self.data.d)
         return self.lam * (c @ self.y - v @ v / 2)
 
-    def certified(self, w: Array, c: Array, passes: int, from_dual: bool) -> PegasosFit:
+    def bounds(self, w: Array, c: Array, passes: int, from_dual: bool) -> Bounds:
         """With the best b for this w."""
-        data = self.data
-        b = best_bias(data.X @ w, self.y, self.C) if data.free_bias else 0.0
-        found = data.certified(self.problem, Iterate(w, b, self.feasible(c)), self.tol)
-        return self._as_fit(found, passes, from_dual)
+        scores, c = self.data.X @ w, self.feasible(c)
+        b = best_bias(scores, self.y, self.C) if self.data.free_bias else 0.0
+        upper = self.lam * (w @ w / 2 + self.problem.losses(self.y - scores - b).sum())
+        return Bounds(upper, self.dual(c), Iterate(w.copy(), b, c), passes, from_dual)
+
+    def may_meet_tol(self, bounds: Bounds) -> bool:
+        is_near = bounds.upper <= (1 + self.tol) * bounds.lower
+        return is_near or can_stretch(self.problem, bounds.at.c, 1)
+
+    def certified(self, bounds: Bounds) -> PegasosFit:
+        found = self.data.certified(self.problem, bounds.at, self.tol)
+        return self._as_fit(found, bounds.passes, bounds.from_dual)
 
     def finished(self, start: PegasosFit) -> PegasosFit:
         options = LinearOptions(min(self.tol / 2, 0.1), by_descent=False)
@@ -106,36 +125,37 @@ def fit_pegasos(
         for _, stage in _stages(0, passes):
             counts = pegasos.run(batch, y, stage, progress)
         c = objective.multipliers(counts, stage)
-        return objective.certified(pegasos.mean_w, c, passes, from_dual=False)
+        return objective.certified(objective.bounds(pegasos.mean_w, c, passes, False))
     patience = min(patience, max_passes or patience)
     lowest = highest = None
-    for fit in _fits(pegasos, objective, patience, max_passes, progress):
-        if fit.suboptimality <= tol:
+    for last in _bounds(pegasos, objective, patience, max_passes, progress):
+        is_near = objective.may_meet_tol(last)
+        if is_near and (fit := objective.certified(last)).suboptimality <= tol:
             break
-        lowest = min(fit, lowest or fit, key=lambda each: each.certificate.primal)
-        highest = max(fit, highest or fit, key=lambda each: each.certificate.dual)
+        lowest = min(last, lowest or last, key=lambda each: each.upper)
+        highest = max(last, highest or last, key=lambda each: each.lower)
     else:  # take the best of each bound, of which w = 0 and c = 0 may be one
         assert lowest and highest
-        c = highest.c * (highest.certificate.dual > 0)
+        c = highest.at.c * (highest.lower > 0)
         both = (
-            objective.certified(w, c, fit.passes, lowest.from_dual)
-            for w in (lowest.w, 0 * lowest.w)
+            objective.certified(objective.bounds(w, c, last.passes, lowest.from_dual))
+            for w in (lowest.at.w, 0 * lowest.at.w)
         )
         fit = min(both, key=lambda each: each.certificate.primal)
         if not max_passes:
             fit = min(fit, objective.finished(fit), key=lambda each: each.suboptimality)
     if fit.from_dual:
-        pegasos.restart_from(fit.w, fit.b)
+        pegasos.restart_from(fit.w, fit.b, batch.mean_square)
     return fit
 
 
-def _fits(
+def _bounds(
     pegasos: Pegasos,
     objective: Objective,
     patience: int,
     max_passes: int | None,
     progress: Progress,
-) -> Iterator[PegasosFit]:
+) -> Iterator[Bounds]:
     batch, data, y, lower = objective.batch, objective.data, objective.y, -math.inf
     losses = Losses.of(objective.problem, data.n)
     descent = DualCoordinateDescent(data, losses, pegasos.random.copy())
@@ -144,14 +164,14 @@ def _fits(
         if objective.dual(c) > lower:
             descent.restart_from(c, pegasos.mean_b + data.bias_shift(pegasos.mean_w))
         descent.run(stage * data.n // 2)
-        fit = objective.certified(pegasos.mean_w, descent.c, passes, from_dual=False)
-        lower = fit.certificate.dual
-        yield fit
-    yield objective.certified(descent.w, descent.c, patience, from_dual=True)
+        bounds = objective.bounds(pegasos.mean_w, descent.c, passes, from_dual=False)
+        lower = bounds.lower
+        yield bounds
+    yield objective.bounds(descent.w, descent.c, patience, from_dual=True)
     limit = max_passes or patience + (0 if data.huge.any() else int(descent.budget()))
     for passes, stage in _stages(patience, limit):
         descent.run(stage * data.n, progress=progress)
-        yield objective.certified(descent.w, descent.c, passes, from_dual=True)
+        yield objective.bounds(descent.w, descent.c, passes, from_dual=True)
 
 
 def _stages(passes: int, limit: int) -> Iterator[tuple[int, int]]:
