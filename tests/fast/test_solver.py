@@ -57,7 +57,12 @@ def test_the_exact_methods_finish_any_formulation_from_anywhere(case, steps):
     assert finished and proof.dual == pytest.approx(optimum, rel=2e-7, abs=1e-8)
     if optimum < -1e-9 or dual.t.any():  # or else there may be no margin
         # With margin 1 and alpha = 0, an interior margin is off by the root of the gap.
-        assert proof.relative_gap <= 1e-7 and proof.kkt_violation <= 1e-6
+        scores = kernel(X, X)[np.ix_(dual.points, dual.points)] @ found.c
+        b = K.intercept(dual, found.c, found.b, found.w)
+        r = dual.t - scores - dual.biases(b)
+        size = dual.unit_at(found.c, r, b) if dual.is_homogeneous else dual.unit
+        assert proof.relative_gap <= 1e-7
+        assert dual.violations(found.c, r).max() <= 1e-6 * size
 
 
 @pytest.mark.parametrize(
