@@ -58,6 +58,7 @@ def test_the_exact_methods_finish_any_formulation_from_anywhere(case, steps):
     if optimum < -1e-9 or dual.t.any():  # or else there may be no margin
         # With margin 1 and alpha = 0, an interior margin is off by the root of the gap.
         scores = kernel(X, X)[np.ix_(dual.points, dual.points)] @ found.c
+        scores = scores if found.w is None else (X @ found.w)[dual.points]
         b = K.intercept(dual, found.c, found.b, found.w)
         r = dual.t - scores - dual.biases(b)
         size = dual.unit_at(found.c, r, b) if dual.is_homogeneous else dual.unit
