@@ -7,7 +7,8 @@ INSTALLED = $(if $(BIN),.venv/installed)
 LOWEST = build/lowest
 QUICK ?= tests/core tests/datasets tests/estimators tests/fast tests/solvers/test_hard_problems.py \
 	tests/pegasos/test_cluster.py tests/viz tests/test_cli.py tests/test_data_frames.py \
-	-k 'not (hundred_thousand or many_workers or closing_frees or every_combination or prompts)'
+	-k 'not (hundred_thousand or many_workers or closing_frees or every_combination or prompts \
+		or long_run or log_loss or words_beside)'
 SYSTEM = tests/browser tests/install tests/course/test_classroom_grading.py \
 	tests/book/test_running.py tests/estimators/test_scikit_learn_suite.py
 
@@ -34,7 +35,7 @@ test-lowest: $(INSTALLED)
 	$(BIN)python -m uv venv --quiet --python 3.11 $(LOWEST)
 	sed -n 's/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
 	$(BIN)python -m uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/pins.txt --editable .
-	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/python -m pytest -n 2 --dist loadfile $(QUICK)
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/python -m pytest -n 2 --dist loadfile $(QUICK)
 
 lint: $(INSTALLED)
 	$(BIN)python -m ruff check .

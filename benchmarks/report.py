@@ -9,6 +9,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from llvmlite.binding import get_host_cpu_features
+
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "benchmarks.md"
 SECTIONS = (
@@ -19,6 +21,14 @@ SECTIONS = (
     "dual_solvers",
     "explorers",
 )
+
+
+def processor() -> str:
+    """The width of its vectors moves our times, and hardly those of scikit-learn."""
+    features = get_host_cpu_features().flatten()
+    width = next((name for name in ("avx512f", "avx2") if f"+{name}" in features), None)
+    cores = f"{os.cpu_count()} {platform.machine()} cores"
+    return f"{cores} with {width.upper().removesuffix('F')}" if width else cores
 
 
 def opening() -> str:
@@ -44,6 +54,8 @@ def measured(name: str, folder: str | None) -> str:
     section = subprocess.check_output(
         command, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
     )
+    heading, _, rest = section.partition("\n\n")
+    section = f"{heading}\n\n*Measured on {processor()}.*\n\n{rest}"
     print(section, flush=True)
     return section
 

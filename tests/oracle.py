@@ -2,6 +2,7 @@
 
 import clarabel
 import numpy as np
+from hypothesis import reject
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -28,7 +29,9 @@ def _minimum(P, q, A, limits, equalities):
     cones += [clarabel.NonnegativeConeT(len(limits) - equalities)]
     P, A = sparse.triu(P, format="csc"), sparse.csc_matrix(A)
     result = clarabel.DefaultSolver(P, q, A, limits, cones, options).solve()
-    assert result.status == clarabel.SolverStatus.Solved
+    if str(result.status) in ("AlmostSolved", "InsufficientProgress", "MaxIterations"):
+        reject()  # it fell short of 1e-10 on this example, and so is no judge of it
+    assert result.status == clarabel.SolverStatus.Solved, result.status
     return result.obj_val, np.array(result.x)
 
 

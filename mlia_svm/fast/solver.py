@@ -7,8 +7,11 @@ It sees a `DualProblem`, and never knows which machine it trains.
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.rounding import EPSILON
 from mlia_svm.core.steps import drain
 from mlia_svm.fast import tuning
 from mlia_svm.fast.finish import best_finish
@@ -49,7 +52,8 @@ def dual_moves(
         raise ValueError("SMO needs a problem with a bias and a box")
     if K.frame.is_moved and not problem.is_balanced:
         raise ValueError("this problem depends on the origin; pass balanced=False")
-    c = problem.feasible(start)
+    # SMO would bring a start only near to an optimum of 0, and no gap is a share of that.
+    c = problem.feasible(None if start is None or _is_solved_by_0(problem) else start)
     best, steps = yield from proximal_rounds(K, problem, options, c)
     if best and (best.certificate.is_final(options.tol) or steps == options.max_steps):
         return best
@@ -58,6 +62,13 @@ def dual_moves(
     if best or state.c.any():
         yield state.as_move("back to the start" if best else "a feasible start")
     return (yield from _smo_then_exact(state)).or_better(best)
+
+
+def _is_solved_by_0(problem: DualProblem) -> bool:
+    """As where all targets fit in the tube."""
+    m, M = problem.bias_intervals(np.zeros(len(problem)), problem.t)
+    noise = 4 * EPSILON * np.abs(problem.t).max()
+    return not problem.totals.any() and bool((m - M <= noise).all())
 
 
 def _smo_then_exact(state: DecompositionState) -> Moves:

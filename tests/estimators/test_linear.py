@@ -120,6 +120,9 @@ def test_it_poses_scikit_learns_problem(machine, bias, class_weight):
     own = {"class_weight": class_weight} if kind is LinearSVC else {"epsilon": 0.1}
     options = options | bias | own | {"C": 0.1, "tol": 1e-8, "random_state": 0}
     ours = kind(**options).fit(X, y, weights)
+    if options.get("class_weight") == "balanced":  # scikit-learn 1.6 counts rows
+        totals = np.bincount(y, weights)
+        options["class_weight"] = dict(enumerate(totals.mean() / totals))
     theirs = getattr(svm, kind.__name__)(**options, max_iter=10**6).fit(X, y, weights)
     for name in "coef_", "intercept_":
         assert np.shape(getattr(ours, name)) == np.shape(getattr(theirs, name))

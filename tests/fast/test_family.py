@@ -203,8 +203,9 @@ def test_one_class_around_the_origin_is_certified_with_no_weights():
 
 
 @pytest.mark.parametrize("z", [[0.7, 0.9], [5, 5], [0, 0]])
-def test_targets_that_just_fit_in_the_tube_need_no_support_vector(z):
-    found = solved(RBF(), X[:2], epsilon_svr(np.array(z, float), 1, 0.1), 1e-9)
+@pytest.mark.parametrize("start", [None, np.array([0.3, 0, 0, -0.3])])
+def test_targets_that_just_fit_in_the_tube_need_no_support_vector(z, start):
+    found = solved(RBF(), X[:2], epsilon_svr(np.array(z, float), 1, 0.1), 1e-9, start)
     assert found.meets(1e-9) and not found.c.any()
     assert found.intercept == pytest.approx(np.mean(z))
 
