@@ -1,6 +1,7 @@
 """Products of a matrix with itself, and their Cholesky factors."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
@@ -104,9 +105,11 @@ def cholesky(H: Array, diagonal: Array) -> Array:
     while True:
         A = H.copy()
         A.flat[:: len(A) + 1] = (1 + damping) * H.diagonal() + diagonal
-        L, failed = lapack.dpotrf(A.T, lower=True, overwrite_a=True)
-        if not failed or damping > 1:
-            return np.asarray(L)
+        # NumPy's, as for the products. SciPy's BLAS has its own threads, and the two fight.
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.cholesky(A, upper=True).T
+        if damping > 1:
+            return np.diag(np.sqrt(np.abs(A.diagonal())))
         damping *= 100
 
 
