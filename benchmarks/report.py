@@ -54,16 +54,15 @@ def measured(name: str, folder: str | None) -> str:
     section = subprocess.check_output(
         command, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
     )
-    heading, _, rest = section.partition("\n\n")
-    section = f"{heading}\n\n*Measured on {processor()}.*\n\n{rest}"
+    section = re.sub("(?m)^## .*\n", rf"\g<0>\n*Measured on {processor()}.*\n", section)
     print(section, flush=True)
     return section
 
 
 def with_section(page: str, section: str) -> str:
     """The page with `section` in place of the one that has its heading, or else at the end."""
-    parts = re.split(r"(?m)^(?=## )", page.rstrip() + "\n\n")
-    by_heading = {part.partition("\n")[0]: part for part in [*parts, section]}
+    parts = re.split(r"(?m)^(?=## )", f"{page.rstrip()}\n\n{section}")
+    by_heading = {part.partition("\n")[0]: part for part in parts}
     return "".join(by_heading.values())
 
 
