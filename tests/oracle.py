@@ -20,7 +20,10 @@ VALID_KERNELS = [Linear(), RBF(0.5), Polynomial(2, gamma=0.25)]
 ALL_KERNELS = [*VALID_KERNELS, Sigmoid(0.5, -1)]
 
 
-def _minimum(P, q, A, limits, equalities):
+STALLED = "AlmostSolved", "InsufficientProgress", "MaxIterations"
+
+
+def _minimum(P, q, A, limits, equalities, may_stall=False):
     """Of x'Px / 2 + q'x, by Clarabel, an interior-point QP solver."""
     options = clarabel.DefaultSettings()
     options.verbose = False
@@ -29,7 +32,7 @@ def _minimum(P, q, A, limits, equalities):
     cones += [clarabel.NonnegativeConeT(len(limits) - equalities)]
     P, A = sparse.triu(P, format="csc"), sparse.csc_matrix(A)
     result = clarabel.DefaultSolver(P, q, A, limits, cones, options).solve()
-    if str(result.status) in ("AlmostSolved", "InsufficientProgress", "MaxIterations"):
+    if may_stall and str(result.status) in STALLED:
         reject()  # it fell short of 1e-10 on this example, and so is no judge of it
     assert result.status == clarabel.SolverStatus.Solved, result.status
     return result.obj_val, np.array(result.x)
@@ -41,7 +44,8 @@ def optimal_value(K, dual):
     A = np.vstack([dual.group == groups[:, None], -np.eye(n), np.eye(n)])
     limits = np.r_[dual.totals, -dual.low, dual.high]
     P = K[np.ix_(dual.points, dual.points)]
-    return -_minimum(P, -dual.t, A, limits, len(groups))[0]
+    # A point's two variables make P singular, and Clarabel 0.9 stalls on some such problems.
+    return -_minimum(P, -dual.t, A, limits, len(groups), may_stall=True)[0]
 
 
 def optimal_dual(problem):
