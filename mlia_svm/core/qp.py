@@ -22,9 +22,8 @@ if TYPE_CHECKING:
 
 # The rounding error allowed in a constraint, relative to the sum of |c|.
 FEASIBILITY = 1e-9
-FINEST = (
-    1e-6  # the least unit, beside the terms of a score; at tol=1e-9 finer is rounding
-)
+# The least unit, beside the terms of a score. At tol=1e-9 a finer one is rounding error.
+FINEST = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +89,10 @@ class DualProblem:
     def on(self, rows: Array) -> "DualProblem":
         """The same problem, for points that are these rows of a larger X."""
         return replace(self, points=rows[self.points])
+
+    def on_its_own_rows(self) -> "DualProblem":
+        """The same problem, for an X that holds just `rows`."""
+        return replace(self, points=self.places)
 
     def coefficients(self, c: Array) -> tuple[Array, Array]:
         """The support vectors' rows of X, and for each the sum of its variables."""

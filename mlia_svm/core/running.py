@@ -79,7 +79,7 @@ def solve_dual_by(
     rows = dual.rows
     if len(rows) < len(X):
         X = X[np.ix_(rows, rows)] if isinstance(kernel, Precomputed) else X[rows]
-    problem = GeneralProblem(X, replace(dual, points=dual.places), kernel)
+    problem = GeneralProblem(X, dual.on_its_own_rows(), kernel)
     offered: dict[str, Any] = {"cache_mb": cache_mb, "shrinking": shrinking}
     if start is not None:
         offered["start"] = np.abs(dual.feasible(start))

@@ -154,10 +154,6 @@ class KernelMachine(BaseEstimator):
 
     # The steps of a fit
 
-    def _set_parameters(self, arguments: dict[str, Any]) -> None:
-        """For `__init__`, which passes its `locals()`."""
-        self.__dict__.update({k: v for k, v in arguments.items() if k != "self"})
-
     def _check_parameters(self) -> None:
         if hasattr(self, "C"):
             positive_number("C", HARD if np.inf == self.C else self.C)

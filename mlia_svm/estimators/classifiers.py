@@ -6,6 +6,7 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import as_c_svc, c_svc, largest_nu, nu_svc
+from mlia_svm.estimators.common import set_parameters
 from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.multiclass import pairs_of
 from mlia_svm.estimators.one_vs_one import OneVsOneClassifier
@@ -64,7 +65,7 @@ class SVC(OneVsOneClassifier):
         random_state: Any = 0,
         warm_start: bool = False,
     ) -> None:
-        self._set_parameters(locals())
+        set_parameters(locals())
 
     def _largest_bound(self, y: Array, weights: Array) -> float:
         return float(self._C * weights.max())
@@ -140,7 +141,7 @@ class NuSVC(OneVsOneClassifier):
         random_state: Any = 0,
         warm_start: bool = False,
     ) -> None:
-        self._set_parameters(locals())
+        set_parameters(locals())
 
     def _targets_and_weights(
         self, y: Any, sample_weight: Any, n: int

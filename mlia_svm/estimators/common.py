@@ -32,6 +32,12 @@ def all_or_nothing(estimator: object) -> Iterator[None]:
         raise
 
 
+def set_parameters(arguments: dict[str, Any]) -> None:
+    """For an estimator's `__init__`, which passes its `locals()`."""
+    parameters = {name: value for name, value in arguments.items() if name != "self"}
+    vars(arguments["self"]).update(parameters)
+
+
 def checked_weights(sample_weight: Any, n: int) -> Array:
     if sample_weight is None:
         return np.ones(n)

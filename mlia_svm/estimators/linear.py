@@ -27,6 +27,7 @@ from mlia_svm.estimators.common import (
     ConvergenceWarning,
     all_or_nothing,
     seed_from,
+    set_parameters,
     training_weights,
     weighted_classes,
 )
@@ -185,19 +186,7 @@ class LinearSVC(LinearClassifier, _LinearSVM):
         max_iter: int = 1000,
         warm_start: bool = False,
     ) -> None:
-        self.penalty = penalty
-        self.loss = loss
-        self.dual = dual
-        self.tol = tol
-        self.C = C
-        self.multi_class = multi_class
-        self.fit_intercept = fit_intercept
-        self.intercept_scaling = intercept_scaling
-        self.class_weight = class_weight
-        self.verbose = verbose
-        self.random_state = random_state
-        self.max_iter = max_iter
-        self.warm_start = warm_start
+        set_parameters(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""
@@ -299,17 +288,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
         max_iter: int = 1000,
         warm_start: bool = False,
     ) -> None:
-        self.epsilon = epsilon
-        self.tol = tol
-        self.C = C
-        self.loss = loss
-        self.fit_intercept = fit_intercept
-        self.intercept_scaling = intercept_scaling
-        self.dual = dual
-        self.verbose = verbose
-        self.random_state = random_state
-        self.max_iter = max_iter
-        self.warm_start = warm_start
+        set_parameters(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""

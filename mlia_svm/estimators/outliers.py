@@ -8,6 +8,7 @@ from sklearn.base import OutlierMixin
 from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import one_class
 from mlia_svm.estimators.base import KernelMachine, Starts
+from mlia_svm.estimators.common import set_parameters
 from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.training import Fit, Trainer
 
@@ -63,7 +64,7 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         max_iter: int = -1,
         warm_start: bool = False,
     ) -> None:
-        self._set_parameters(locals())
+        set_parameters(locals())
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on the rows of X, and ignore y. A row's weight multiplies its loss."""
@@ -85,7 +86,7 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
     ) -> list[Fit]:
         rows, K = np.flatnonzero(weights), trainer.K
-        dual = one_class(weights[rows], self.nu, K.typical_diagonal()).on(rows)
+        dual = one_class(weights[rows], self.nu, K.typical_diagonal).on(rows)
         fit = Fit.of(K, dual, trainer.solve(dual, starts[0] if starts else None), 1.0)
         self.offset_ = np.array([-fit.intercept])
         return [fit]

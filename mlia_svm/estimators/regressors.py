@@ -9,7 +9,7 @@ from mlia_svm.core.checks import Array, finite_array, non_negative_number
 from mlia_svm.core.formulations import epsilon_svr, nu_svr, tube_width
 from mlia_svm.core.units import spread
 from mlia_svm.estimators.base import KernelMachine, Starts
-from mlia_svm.estimators.common import training_weights
+from mlia_svm.estimators.common import set_parameters, training_weights
 from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.training import Fit, Trainer
 
@@ -90,7 +90,7 @@ class SVR(KernelRegressor):
         max_iter: int = -1,
         warm_start: bool = False,
     ) -> None:
-        self._set_parameters(locals())
+        set_parameters(locals())
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -157,7 +157,7 @@ class NuSVR(KernelRegressor):
         max_iter: int = -1,
         warm_start: bool = False,
     ) -> None:
-        self._set_parameters(locals())
+        set_parameters(locals())
 
     def _train(
         self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None

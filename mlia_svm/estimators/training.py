@@ -1,6 +1,5 @@
 """Hand a dual problem to the solver that the user chose, and take down its answer."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,4 +102,4 @@ class Trainer(NamedTuple):
                 f"solver={self.solver!r} needs dense rows, which would take over 2 GiB; "
                 "use solver='auto'"
             )
-        return to_dense(X[dual.rows]), kernel, replace(dual, points=dual.places)
+        return to_dense(X[dual.rows]), kernel, dual.on_its_own_rows()

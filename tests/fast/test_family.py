@@ -72,7 +72,7 @@ def test_columns_of_any_size_give_the_scores_of_the_optimum(machine, seed, offse
     small[-3:] = small[:3]
     points = small * 10.0 ** rng.integers(-2, 7, 3) + offset
     K = KernelMatrix(Linear(), points, balanced=machine != "one_class")
-    dual = posed(machine, y, z, nu=0.7, K_ii=K.typical_diagonal())
+    dual = posed(machine, y, z, nu=0.7, K_ii=K.typical_diagonal)
     found = solve_dual(K, dual, Options(1e-4))
     assert found.meets(1e-4)
     # The KKT conditions once more, on the points as they were given.

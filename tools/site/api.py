@@ -105,9 +105,8 @@ def _parameters(member: Any) -> Iterator[str]:
 def _docstring(member: Any) -> str:
     """Docstrings are plain text with `code`, so the stars of `a * b * c` must survive."""
     text = member.docstring.value if member.docstring else ""
-    if re.search(
-        r"^\$\w+$", text, re.M
-    ):  # a decorator fills in text that classes share
+    # A decorator fills in the text that classes share.
+    if re.search(r"^\$\w+$", text, re.M):
         text = inspect.getdoc(pkgutil.resolve_name(member.path)) or ""
     return "\n\n".join(map(_paragraph, text.split("\n\n")))
 

@@ -17,7 +17,7 @@ class Rows(NamedTuple):
     starts: Array
 
 
-def best_layout(X: Matrix, dense_above: float = 1 / 3) -> Matrix:
+def best_layout(X: Matrix, dense_above: float) -> Matrix:
     """Dense or CSR by the share of non-zeros, so that both kinds of input give the same bits."""
     if sparse.issparse(X):
         X = to_csr(X)

@@ -6,7 +6,6 @@ few free variables, so the active-set method soon mends whatever the factor has 
 
 import math
 from collections.abc import Generator
-from dataclasses import replace
 
 from mlia_svm.core import Linear
 from mlia_svm.core.qp import DualSolution
@@ -32,7 +31,7 @@ def finish(
     assert K.low_rank
     L = incomplete_cholesky(K.gram, problem.rows, tuning.whole_rank(K.low_rank))
     features = KernelMatrix(Linear(), L, cache_mb=0, balanced=False)
-    on_features = replace(problem, points=problem.places)
+    on_features = problem.on_its_own_rows()
     if found := interior_point.solved(features, on_features, tol, outliers=False):
         state.steps += 1
         best = state.certified(state.restart_from(found.c)).or_better(best)

@@ -73,13 +73,14 @@ class Frame:
             return self.centre is not None
         return self.expansion is not None
 
-    def bias_shift(self, vectors: Matrix, c: Array, w: Array | None = None) -> float:
-        """A model's b in this frame, less its b for the points as given.
+    def shift_of_weights(self, w: Array) -> float:
+        """A linear model's b in this frame, less its b for the points as given."""
+        return 0.0 if self.centre is None else float(self.centre @ w)
 
-        `vectors` are its support vectors, in the frame. A linear model may have its own w.
-        """
+    def bias_shift(self, vectors: Matrix, c: Array) -> float:
+        """The same for any model in a frame that `is_moved`, from its support vectors there."""
         if isinstance(self.kernel, Linear):
-            return float(self.centre @ (c @ vectors if w is None else w))
+            return self.shift_of_weights(c @ vectors)
         assert self.expansion
         return self.expansion.bias_shift(vectors, c)
 

@@ -46,12 +46,9 @@ class KernelMatrix:
             self._last_subset = rows, self.X[rows]
         return self._last_subset[1]
 
+    @cached_property
     def typical_diagonal(self) -> float:
         """A usual K_ii. With the linear kernel, the part of it that the smallest feature gives."""
-        return self._typical_diagonal
-
-    @cached_property
-    def _typical_diagonal(self) -> float:
         n = self.X.shape[0]
         if self.is_linear:
             squares = column_sums(self.X)[1] / n
@@ -71,8 +68,10 @@ class KernelMatrix:
         """From a b in the frame to the one for the points as they were given."""
         if not self.frame.is_moved:
             return b
+        if w is not None:
+            return b - self.frame.shift_of_weights(w)
         rows, coefficients = problem.coefficients(c)
-        return b - self.frame.bias_shift(self.X[rows], coefficients, w)
+        return b - self.frame.bias_shift(self.X[rows], coefficients)
 
     def certified(
         self,

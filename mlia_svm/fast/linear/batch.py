@@ -49,7 +49,7 @@ class Survey:
 
     def prepare(self, X: Matrix, weights: Array) -> Batch:
         check_width(X.shape[1])
-        X = best_layout(X)
+        X = best_layout(X, tuning.LINEAR_DENSE_ABOVE)
         entries = X.data if sparse.issparse(X) else X
         check_reach(max(entries.max(initial=0), -entries.min(initial=0)), self.lam)
         self.unit = self.unit or weights.max()

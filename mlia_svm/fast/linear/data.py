@@ -93,16 +93,12 @@ class LinearData:
         low, high = (np.where(problem.y == y, y * np.inf, 0) for y in (-1, 1))
         return replace(problem, low=low, high=high, ridge=0.5 / problem.C)
 
-    def bias_shift(self, w: Array) -> float:
-        """A model's b in the frame, less its b for the rows as given."""
-        return self.frame.bias_shift(self.X, w, w) if self.frame.is_moved else 0.0
-
     def model(self, found: DualSolution, d: int) -> tuple[Array, float]:
         """The weights of the user's d features, and the intercept."""
         assert found.w is not None
         if self.constant:
             return widened(self.frame, found.w[:-1], d), self.constant * found.w[-1]
-        b = found.intercept - self.bias_shift(found.w)
+        b = found.intercept - self.frame.shift_of_weights(found.w)
         return widened(self.frame, found.w, d), b
 
     def start(self, coef: Array, intercept: float, c: Array | None = None) -> Iterate:
@@ -110,7 +106,7 @@ class LinearData:
         columns = self.frame.arguments[1]
         w = coef.copy() if columns is None else np.append(coef[columns], 0.0)
         w = np.append(w, intercept / self.constant) if self.constant else w
-        b = self.free_bias * (intercept + self.bias_shift(w))
+        b = self.free_bias * (intercept + self.frame.shift_of_weights(w))
         return Iterate(w, b, np.zeros(self.n) if c is None else c)
 
     def certified(

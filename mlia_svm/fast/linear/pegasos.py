@@ -70,7 +70,7 @@ class Pegasos:
         The bias is the weight of a constant feature, but it shrinks towards where it stood at the
         start of this call and not towards 0. So in the end it bears no penalty.
         """
-        shift = batch.data.bias_shift
+        shift = batch.data.frame.shift_of_weights
         rho = self.fit_bias * (batch.mean_square + self.lam)  # that feature, squared
         # No useful bias lies beyond this, and one that did would come back very slowly.
         reach = 1 + batch.radius * np.linalg.norm(self.w)

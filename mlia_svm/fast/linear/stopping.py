@@ -162,7 +162,9 @@ def _bounds(
     for passes, stage in _stages(0, patience):
         c = objective.multipliers(pegasos.run(batch, y, stage, progress), stage)
         if objective.dual(c) > lower:
-            descent.restart_from(c, pegasos.mean_b + data.bias_shift(pegasos.mean_w))
+            descent.restart_from(
+                c, pegasos.mean_b + data.frame.shift_of_weights(pegasos.mean_w)
+            )
         descent.run(stage * data.n // 2)
         bounds = objective.bounds(pegasos.mean_w, descent.c, passes, from_dual=False)
         lower = bounds.lower

@@ -33,7 +33,7 @@ class DecompositionState:
         self.unit = 0.0 if callable(problem.unit) else problem.unit  # as last seen
         self._total = float(np.abs(problem.totals).sum())
         # The size of t or, if that is 0, of the terms of a score.
-        self._size = self.unit or K.typical_diagonal() * self._total
+        self._size = self.unit or K.typical_diagonal * self._total
         everyone = np.concatenate(problem.members)
         self._everyone = self._as_active(everyone, problem.places[everyone])
         self.restart_from(c)
@@ -99,12 +99,8 @@ class DecompositionState:
 
     def seems_within(self, tol: float) -> bool:
         """Whether the certificate would meet tol, if the variables set aside are still content."""
-        problem, c, sets, active = (
-            self.problem,
-            self.c,
-            self.sets,
-            self.active.variables,
-        )
+        problem, c, sets = self.problem, self.c, self.sets
+        active = self.active.variables
         if sets.max_violation <= self._noise:
             return True
         if not callable(problem.unit) and sets.max_violation > 2 * tol * problem.unit:

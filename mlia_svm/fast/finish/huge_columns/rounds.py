@@ -72,7 +72,7 @@ def _rounds(
             state = DecompositionState(K, shifted, options, c)
             state.steps, state.work = steps, work
             aim = tuning.round_aim(aim, tol)
-            drain(state.iterate(is_within, aim, lambda: budget), lambda move: None)
+            drain(state.iterate(is_within, aim, lambda: budget))
             found = split.after_round(state.c, state.sets.b)
             move = Move.to(found, "a proximal round", state.steps - steps)
             c, steps, work = state.c, state.steps, state.work
