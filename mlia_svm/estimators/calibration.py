@@ -1,4 +1,4 @@
-"""Probabilities: Platt's sigmoid for each pair of classes, then pairwise coupling."""
+"""Probabilities: Platt's sigmoid for each pair of classes."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,10 @@ from scipy.special import expit
 
 from mlia_svm.core import Certificate
 from mlia_svm.core.checks import Array
-from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
 from mlia_svm.estimators.multiclass import pair_rows
 from mlia_svm.estimators.training import Fit, Trainer
 
 FOLDS = 5
-SUREST = 1e-7  # no pair rules out either class, so no probability is 0
 
 
 def fit_sigmoids(
@@ -80,27 +78,3 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[float, float
             step /= 2
         line = line - step
     return -line[0] / spread, line[0] * mean / spread - line[1]
-
-
-def probabilities(scores: Array, A: Array, B: Array, k: int) -> Array:
-    """From the scores of a trained classifier, with a column for each pair."""
-    f = -scores if k == 2 else scores
-    first = expit(-(A * f + B)).clip(SUREST, 1 - SUREST)
-    if k == 2:
-        return np.c_[first, 1 - first]
-    parts = pieces(len(first), 1 + BLOCK_ENTRIES // k**2)
-    return np.concatenate([coupled(first[rows], k) for rows in parts])
-
-
-def coupled(first: Array, k: int) -> Array:
-    """The p that adds up to 1 with the least sum of (r_ji p_i - r_ij p_j)^2.
-
-    r_ij is the probability of i given i or j. This is Wu, Lin and Weng's second method.
-    """
-    r, (i, j) = np.zeros((len(first), k, k)), np.triu_indices(k, 1)
-    r[:, i, j], r[:, j, i] = first, 1 - first
-    Q = -r * r.transpose(0, 2, 1)
-    Q[:, range(k), range(k)] = (r**2).sum(axis=1)
-    # Q p is constant at the optimum. Adding 1 to every entry keeps it so, and makes Q invertible.
-    p = np.linalg.solve(Q + 1, np.ones((k, 1)))[..., 0].clip(SUREST**2)
-    return np.asarray(p / p.sum(axis=1, keepdims=True))

@@ -43,25 +43,3 @@ def unpacked(support: Array, counts: Array, table: Array) -> list[tuple[Array, A
         (np.r_[rows[i], rows[j]], np.r_[parts[i][j - 1], parts[j][i]])
         for i, j in pairs_of(len(counts))
     ]
-
-
-def pair_scores(by_class: Sequence[Array]) -> Array:
-    """by_class[i] holds the k - 1 sums over class i's support vectors. One column for each pair."""
-    sums, (i, j) = np.array(by_class), np.triu_indices(len(by_class), 1)
-    return (sums[i, j - 1] + sums[j, i]).T
-
-
-def votes(scores: Array, k: int, break_ties: bool) -> Array:
-    """Each class's wins. To break ties, add its total score, squeezed below 1/3."""
-    first, second = np.triu_indices(k, 1)  # the two classes of each pair
-
-    def by_class(classes: Array, amounts: Array | None = None) -> Array:
-        cells = classes + k * np.arange(len(scores))[:, None]
-        return np.bincount(cells.ravel(), amounts, k * len(scores)).reshape(-1, k)
-
-    # As in scikit-learn, a score of 0 votes for the first class only in a tie-break.
-    wins = by_class(np.where(scores >= 0 if break_ties else scores > 0, first, second))
-    if not break_ties:
-        return wins
-    totals = by_class(first, scores.ravel()) - by_class(second, scores.ravel())
-    return wins + totals / (3 * (np.abs(totals) + 1))

@@ -10,10 +10,11 @@ from sklearn.utils.metaestimators import available_if
 
 from mlia_svm.core.checks import Array, Matrix, one_of, switch
 from mlia_svm.estimators.base import KernelMachine, Layout, Starts
-from mlia_svm.estimators.calibration import fit_sigmoids, probabilities
+from mlia_svm.estimators.calibration import fit_sigmoids
 from mlia_svm.estimators.common import weighted_classes
-from mlia_svm.estimators.multiclass import packed, pair_rows, unpacked, votes
+from mlia_svm.estimators.multiclass import packed, pair_rows, unpacked
 from mlia_svm.estimators.training import Fit, Trainer
+from mlia_svm.estimators.voting import probabilities, votes
 from mlia_svm.fast import Multipliers
 
 MAX_CLASSES = 1000  # half a million pairs

@@ -11,8 +11,8 @@ from scipy import sparse
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
 from mlia_svm.estimators.kernel_choice import is_function, usable
-from mlia_svm.estimators.multiclass import pair_scores
 from mlia_svm.estimators.user_rows import UserRows
+from mlia_svm.estimators.voting import pair_scores
 from mlia_svm.fast import Frame, to_dense
 
 

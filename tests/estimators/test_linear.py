@@ -12,8 +12,7 @@ from sklearn.preprocessing import normalize
 
 from mlia_svm import SVC, ConvergenceWarning, Linear, LinearSVC, LinearSVR
 from mlia_svm.datasets import load_breast_cancer, load_spam, standardise
-from mlia_svm.fast import tuning
-from mlia_svm.fast.linear import solver
+from mlia_svm.fast.linear import solver, tuning
 from tests.estimators.linear_oracle import objective, optimum
 from tests.oracle import grid_problems
 

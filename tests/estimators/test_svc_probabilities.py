@@ -12,7 +12,8 @@ from sklearn.model_selection import train_test_split
 from mlia_svm import SVC
 from mlia_svm.datasets import make_blobs, standardise
 from mlia_svm.estimators import training
-from mlia_svm.estimators.calibration import coupled, fit_sigmoid
+from mlia_svm.estimators.calibration import fit_sigmoid
+from mlia_svm.estimators.voting import coupled
 
 X, y = make_blobs(120, separation=2)
 

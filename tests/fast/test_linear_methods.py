@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlia_svm.core.formulations import c_svc, epsilon_svr
-from mlia_svm.fast import LinearData, tuning
+from mlia_svm.fast import LinearData
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.direction import NewtonSystem

@@ -41,7 +41,7 @@ class Scratch(NamedTuple):
 
 
 @compiled
-def _write_tile(rows: Rows, tile: Array, lines: Array, line_of: Array) -> None:
+def write_tile(rows: Rows, tile: Array, lines: Array, line_of: Array) -> None:
     used = 0
     for j, point in enumerate(tile):
         start = rows.starts[point]
@@ -58,7 +58,7 @@ def _write_tile(rows: Rows, tile: Array, lines: Array, line_of: Array) -> None:
 
 
 @compiled
-def _forget_tile(rows: Rows, tile: Array, line_of: Array) -> None:
+def forget_tile(rows: Rows, tile: Array, line_of: Array) -> None:
     if len(rows.columns):
         for point in tile:
             for k in range(rows.starts[point], rows.starts[point + 1]):
@@ -66,7 +66,7 @@ def _forget_tile(rows: Rows, tile: Array, line_of: Array) -> None:
 
 
 @compiled
-def _dots(rows: Rows, group: Array, scratch: Scratch) -> None:
+def dot_products(rows: Rows, group: Array, scratch: Scratch) -> None:
     """The dot products of each row of the group with the tile."""
     lines, values, done = scratch.lines, rows.values, 0
     if not len(rows.columns):  # three dense rows at once share each line that is loaded
@@ -95,7 +95,7 @@ def _dots(rows: Rows, group: Array, scratch: Scratch) -> None:
 
 
 @compiled
-def _apply(
+def apply_formula(
     formula: Formula, A: Side, group: Array, B: Side, tile: Array, values: Array
 ) -> None:
     """Turn the group's dot products into kernel values."""
@@ -158,7 +158,7 @@ def tiles(
         tile = B.chosen[start : start + WIDTH]
         across = slice(at + start, at + start + len(tile))
         if not given:
-            _write_tile(B.rows, tile, scratch.lines, scratch.line_of)
+            write_tile(B.rows, tile, scratch.lines, scratch.line_of)
         for j, point in enumerate(tile):
             values[GROUP, j] = B.squares[point]
         sums = broadcast(0.0)
@@ -168,8 +168,8 @@ def tiles(
                 for k in range(len(group)):
                     _copy(out[first + k, across], values[k, : len(tile)])
             else:
-                _dots(A.rows, group, scratch)
-            _apply(formula, A, group, B, tile, values)
+                dot_products(A.rows, group, scratch)
+            apply_formula(formula, A, group, B, tile, values)
             for k in range(len(group)):
                 if len(weights):
                     sums = fma(broadcast(weights[first + k]), load(values, k), sums)
@@ -178,7 +178,7 @@ def tiles(
         if len(weights):
             store(values, 0, sums)
             _copy(values[0], out[0, across])
-        _forget_tile(B.rows, tile, scratch.line_of)
+        forget_tile(B.rows, tile, scratch.line_of)
 
 
 @compiled

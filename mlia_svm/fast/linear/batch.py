@@ -8,9 +8,9 @@ from scipy import sparse
 
 from mlia_svm.core import Linear
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import best_layout
 from mlia_svm.fast.kernel.frame import Frame
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import LinearData
 from mlia_svm.pegasos.data import check_reach, check_width
 

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import Iterate, LinearData
 from mlia_svm.fast.linear.design import weighted_sum
 from mlia_svm.fast.linear.losses import Losses
+from mlia_svm.fast.tuning import CALL_NS
 
 
 class DualCoordinateDescent:
@@ -52,7 +53,7 @@ class DualCoordinateDescent:
         """It stops early and returns True if a sweep of all rows finds no violation over aim."""
         data, state = self.data, (self.c, self.w, self._order, self._sweep, self.random)
         while steps > 0:
-            some = min(steps, int(tuning.CALL_NS / data.pass_ns * data.n) + 1)
+            some = min(steps, int(CALL_NS / data.pass_ns * data.n) + 1)
             self._b, settled = _steps(
                 data.rows,
                 data.squares,

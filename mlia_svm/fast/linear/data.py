@@ -13,7 +13,6 @@ from mlia_svm.core.certificate import Scores, certificate_of, certified
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import offset_rounding, sum_rounding
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import (
     Rows,
@@ -25,6 +24,7 @@ from mlia_svm.fast.compiled.rows import (
 )
 from mlia_svm.fast.finish.huge_columns.split import huge_columns
 from mlia_svm.fast.kernel.frame import Frame, far_centre
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.design import Design, with_constant
 from mlia_svm.fast.linear.hessian import Hessian
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, add, as_rows, column_sums, dot, to_dense
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.hessian import Hessian, RowProducts
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast import tuning
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.hessian import cholesky, cholesky_solve, row_products
 

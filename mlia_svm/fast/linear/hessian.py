@@ -8,9 +8,10 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, add, as_rows, squared_lengths
+from mlia_svm.fast.linear import tuning
+from mlia_svm.fast.tuning import CALL_NS
 
 # The curvatures, their Hessian, and the most that its diagonal has been since it was last 0.
 Snapshot = tuple[Array, Array, Array]
@@ -55,7 +56,7 @@ class Hessian:
         by_blas = (
             not self.is_sparse and len(changed) * H.size > tuning.BLAS_FROM_PRODUCTS
         )
-        most = 2048 if by_blas else int(tuning.CALL_NS / self.row_ns) + 1
+        most = 2048 if by_blas else int(CALL_NS / self.row_ns) + 1
         for start in range(0, len(changed), most):
             some = changed[start : start + most]
             if not by_blas:

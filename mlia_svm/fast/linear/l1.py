@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import to_dense
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.hessian import row_products
 from mlia_svm.fast.linear.lasso import Lasso, violations
 from mlia_svm.fast.linear.newton import Newton

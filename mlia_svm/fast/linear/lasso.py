@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import (
     Rows,
@@ -24,7 +23,9 @@ from mlia_svm.fast.compiled.rows import (
     to_dense,
 )
 from mlia_svm.fast.compiled.threads import interruptible
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.hessian import cholesky
+from mlia_svm.fast.tuning import CALL_NS, INTERRUPTIBLE_FROM_ENTRIES
 
 
 def violations(w: Array, gradient: Array, penalised: Array) -> Array:
@@ -56,7 +57,7 @@ class Lasso:
         """
         rows = as_rows(A)
         diagonal, product = squared_lengths(rows), np.zeros(A.shape[1])
-        most = int(min(tuning.LASSO_SWEEPS, 1 + 3 * tuning.CALL_NS / sweep_ns))
+        most = int(min(tuning.LASSO_SWEEPS, 1 + 3 * CALL_NS / sweep_ns))
         if self.penalised[-1] or not (length := math.sqrt(diagonal[-1])):
             return self._sweeps(rows, True, diagonal, product, aim, most)
         ones = to_dense(A[-1:])[0] / length
@@ -111,7 +112,7 @@ class Lasso:
             if len(free):
                 slopes = self.gradient + signs + (A @ product if factored else product)
                 R, room = factor(free), np.empty(len(free))
-                limit = int(2 * tuning.CALL_NS / R.size) + 1
+                limit = int(2 * CALL_NS / R.size) + 1
                 _feature_sign(
                     R, free, -slopes[free], room, limit, self.w, signs, self.step
                 )
@@ -134,7 +135,7 @@ class Lasso:
 def _triangle(*blocks: Array) -> Array:
     """R in the QR factors of the blocks, one above the other."""
     stack = np.vstack(blocks)
-    large = stack.size > tuning.INTERRUPTIBLE_FROM_ENTRIES
+    large = stack.size > INTERRUPTIBLE_FROM_ENTRIES
     call: Any = interruptible if large else operator.call
     return np.ascontiguousarray(call(np.linalg.qr, stack, "r"))
 

@@ -12,8 +12,8 @@ from itertools import chain, islice, repeat
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import Iterate
 from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.direction import NewtonSystem

@@ -13,11 +13,11 @@ from mlia_svm.core import Linear
 from mlia_svm.core.checks import Matrix
 from mlia_svm.core.polynomial import OVERFLOW
 from mlia_svm.core.qp import DualProblem, DualSolution
-from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.rows import to_csr, to_dense
 from mlia_svm.fast.compiled.threads import interruptible
 from mlia_svm.fast.finish.axes import origin_and_axes
 from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.data import Iterate, LinearData, widened
 from mlia_svm.fast.linear.design import Design

@@ -16,7 +16,7 @@ from mlia_svm.core.certificate import Certificate, can_stretch
 from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import c_svc
 from mlia_svm.core.qp import DualSolution
-from mlia_svm.fast import tuning
+from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.batch import Batch
 from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.data import Iterate
