@@ -10,6 +10,7 @@ import math
 # Kernel values.
 CALLED_VALUE_NS = 20.0  # from a kernel function in Python
 TABLE_VALUE_NS = 2.0  # from a precomputed matrix
+HELD_VALUE_NS = 0.5  # from a Gram matrix that we hold
 CACHE_FROM_NS = 4.0  # a cheaper value is computed again and not stored
 LINEAR_CACHE_FROM_NS = 40.0  # higher, since linear scores need no rows
 FEWEST_CACHED_ROWS = 64

@@ -68,7 +68,7 @@ def test_stopping_short_is_never_silent(limit):
         ({"method": "incas", "start": "middle"}, "unknown start.*rough_lines"),
         ({"method": "incas", "start": np.eye(40)[0]}, r"sum\(alpha \* y\) = 0"),
         ({"method": "incas", "start": [0, 0]}, r"shape \(40,\)"),
-        ({"method": "fast", "block_size": 5000}, "block_size must be"),
+        ({"method": "fast", "block_size": 9000}, "block_size must be"),
         ({"seed": -1}, "seed must be"),
         ({"seed": None}, "seed must be"),
         ({"max_iter": 5}, "no option 'max_iter'.*max_steps"),

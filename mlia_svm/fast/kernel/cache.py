@@ -7,6 +7,7 @@ from mlia_svm.core.pieces import pieces
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.kernel.gram import Gram, block_slices
+from mlia_svm.fast.kernel.held import add_rows
 
 
 class RowCache:
@@ -45,11 +46,11 @@ class RowCache:
         total, self._clock = np.zeros(len(self.columns)), self._clock + 1
         slots = self._slot_of[rows]
         held = slots >= 0
-        _add_rows(self._table, slots[held], weights[held], total)
+        add_rows(self._table, slots[held], weights[held], total)
         self._used[slots[held]] = self._clock
         rows, weights = rows[~held], weights[~held]
         for some in pieces(len(rows), capacity):
-            _add_rows(self._table, self._fetch(rows[some]), weights[some], total)
+            add_rows(self._table, self._fetch(rows[some]), weights[some], total)
         return total
 
     def block(self, places: Array) -> Array:
@@ -101,14 +102,6 @@ class RowCache:
             K = self.gram.block(rows[down], self.columns[across])
             self._table[slots[down], across] = K
         return slots
-
-
-@compiled
-def _add_rows(table: Array, slots: Array, weights: Array, total: Array) -> None:
-    for k, slot in enumerate(slots):
-        row, weight = table[slot], weights[k]
-        for j in range(len(total)):
-            total[j] += weight * row[j]
 
 
 @compiled

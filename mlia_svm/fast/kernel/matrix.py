@@ -12,17 +12,20 @@ from mlia_svm.core.rounding import linear_rounding, sum_nearest
 from mlia_svm.fast.compiled.rows import column_sums
 from mlia_svm.fast.kernel.cache import RowCache
 from mlia_svm.fast.kernel.frame import Frame
-from mlia_svm.fast.kernel.gram import LinearGram, gram_of
+from mlia_svm.fast.kernel.gram import Gram, LinearGram, gram_of
+from mlia_svm.fast.kernel.held import HeldGram
 from mlia_svm.fast.kernel.rank import rank_of_a_sample
 
 
 class KernelMatrix:
-    """K of all rows of X, never held whole. One serves any number of problems on those rows.
+    """K of all rows of X, computed as needed. One serves any number of problems on those rows.
 
     `C` is the largest bound, over the problem's unit; it decides when a polynomial kernel's values
     are too large to use as they are. `balanced` promises that every problem has sum(c) = 0, so
     that the origin may be moved.
     """
+
+    table: Array | None
 
     def __init__(
         self,
@@ -33,12 +36,22 @@ class KernelMatrix:
         balanced: bool = True,
     ) -> None:
         self.frame, self.X = Frame.fitted(kernel, X, C, balanced)
-        self.gram, self.cache_mb = gram_of(self.frame.kernel, self.X), cache_mb
-        self.cache = RowCache(self.gram, self.X.shape[0], cache_mb)
-        self.block, self.matvec = self.gram.block, self.gram.matvec
-        self.value_ns = self.gram.value_ns
+        self.cache_mb, self.table = cache_mb, None
+        self._use(gram_of(self.frame.kernel, self.X))
         self.is_linear = isinstance(self.gram, LinearGram)
         self._last_subset = np.arange(self.X.shape[0]), self.X
+
+    def hold(self) -> Array:
+        """Compute all of K, once, and read from that `table` from now on."""
+        if self.table is None:
+            self._use(held := HeldGram(self.gram))
+            self.table = held.table
+        return self.table
+
+    def _use(self, gram: Gram) -> None:
+        self.gram, self.value_ns = gram, gram.value_ns
+        self.block, self.matvec = gram.block, gram.matvec
+        self.cache = RowCache(gram, self.X.shape[0], self.cache_mb)
 
     def features(self, rows: Array) -> Matrix:
         """These rows of X, in the frame."""

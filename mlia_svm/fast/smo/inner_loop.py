@@ -2,135 +2,186 @@
 
 A variable is in I_up while its c can rise, and in I_low while it can fall. b_i is the signed
 gradient. A pair comes from one group, which keeps that group's sum, and the groups take turns.
+The kernel values and b_i may be float32, which doubles the speed or more. c is always float64.
 """
 
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 
-MAX_BLOCK = 2**12
+MAX_BLOCK = 2**13
 PLACE = MAX_BLOCK - 1
-NOBODY = -(2**63)
+_NO_TABLE = np.empty((0, 0))
 
 
-def pair_steps(
+def steps_in_block(
     K: Array,
     edges: Array,
     low: Array,
     high: Array,
     c: Array,
     b_i: Array,
+    cutoff: float,
+    limit: int,
+) -> int:
+    """`pair_steps`, where K holds every row already."""
+    rows, work = np.arange(len(c)), np.empty((3, len(c)), K.dtype)
+    state = edges, low, high, c, b_i, work
+    return int(pair_steps(_NO_TABLE, rows, K, rows, *state, cutoff, limit))
+
+
+@compiled
+def pair_steps(
+    table: Array,
+    points: Array,
+    block: Array,
+    row_of: Array,
+    edges: Array,
+    low: Array,
+    high: Array,
+    c: Array,
+    b_i: Array,
+    work: Array,
     cutoff: float,
     limit: int,
 ) -> int:
     """Step until no violation exceeds `cutoff`. It changes c and b_i, and counts its steps.
 
-    Group g holds the variables from edges[g] up to edges[g + 1].
+    Variable k's kernel values are block[row_of[k]]. Where row_of[k] is -1, they are copied there
+    on first use, from table[points[k], points]. Group g, of one or two, holds the variables from
+    edges[g] up to edges[g + 1]. `work` is room for three rows. `block`, `b_i` and `work` have one
+    dtype. In float32, b_i should come with the bias taken off, and K and b_i within 1e-10 to 1e10.
     """
-    diagonal, tops = K.diagonal().copy(), np.empty(len(edges) - 1, np.int64)
-    return _steps(K, diagonal, edges, tops, low, high, c, b_i, cutoff, limit)
-
-
-@compiled
-def _ranked(value: float, place: int) -> int:
-    """An integer that sorts as `value` does, with `place` in its last bits.
-
-    The largest of many integers is found by vector code. The place of the largest float is not.
-    """
-    bits: Any = np.float64(value).view(np.int64)
-    return ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~PLACE) | place
-
-
-@compiled
-def _steps(
-    K: Array,
-    diagonal: Array,
-    edges: Array,
-    tops: Array,
-    low: Array,
-    high: Array,
-    c: Array,
-    b_i: Array,
-    cutoff: float,
-    limit: int,
-) -> int:
-    tau = 1e-200
-    for k in range(len(c)):
-        tau = max(tau, 1e-15 * abs(diagonal[k]))
-    _update(diagonal, diagonal, 0.0, edges, tops, high, c, b_i)
-    steps = idle = g = 0
-    while steps < limit and idle < len(tops):
-        g = g + 1 if g + 1 < len(tops) else 0
-        idle += 1
-        if tops[g] == NOBODY:
-            continue
-        i, group = tops[g], slice(edges[g], edges[g + 1])
-        K_i, m, K_ii = K[i], b_i[i], diagonal[i]
-        others = K_i[group], diagonal[group], low[group], c[group], b_i[group]
-        j = _partner(m, K_ii, *others, tau, cutoff)
-        if j == NOBODY:
-            continue
+    n, real = len(c), b_i.dtype.type
+    # Added to b_i, these keep a variable out of I_up and of I_low.
+    diagonal, not_up, not_low = work[0, :n], work[1, :n], work[2, :n]
+    filled, largest = 0, 0.0
+    for k in range(n):
+        row = row_of[k]
+        diagonal[k] = block[row, k] if row >= 0 else table[points[k], points[k]]
+        filled, largest = max(filled, row + 1), max(largest, abs(diagonal[k]))
+        _mark(k, low, high, c, not_up, not_low)
+    tau = real(
+        max(4 * np.finfo(b_i.dtype).eps * largest, np.finfo(b_i.dtype).tiny ** 0.5)
+    )
+    first, second = slice(edges[0], edges[1]), slice(edges[1], edges[-1])
+    K_i = K_j = diagonal
+    steps = g = 0
+    t = 0.0
+    while steps < limit:
+        top = _update(K_i[first], K_j[first], real(t), b_i[first], not_up[first])
+        other = _update(K_i[second], K_j[second], real(t), b_i[second], not_up[second])
+        j, idle = -1, 0
+        while j < 0:
+            if idle == len(edges) - 1:
+                return steps
+            g, idle = (g + 1) % (len(edges) - 1), idle + 1
+            group, i = (second, other) if g else (first, top)
+            if i < 0:
+                continue
+            i += edges[g]
+            filled = _fill(i, table, points, block, row_of, filled)
+            K_i, m = block[row_of[i], :n], b_i[i]
+            others = K_i[group], diagonal[group], b_i[group], not_low[group]
+            j = _partner(m, diagonal[i], *others, tau, real(cutoff))
         j += edges[g]
-        up, down = high[i] - c[i], c[j] - low[j]
-        t = min((m - b_i[j]) / max(K_ii + diagonal[j] - 2 * K_i[j], tau), up, down)
+        filled = _fill(j, table, points, block, row_of, filled)
+        K_j, up, down = block[row_of[j], :n], high[i] - c[i], c[j] - low[j]
+        eta = max(np.float64(diagonal[i]) + diagonal[j] - 2.0 * K_i[j], tau)
+        t = min((m - b_i[j]) / eta, up, down)
         # Whoever arrives within rounding of a bound is put exactly on it.
         residue = 4e-16 * max(abs(c[i]), abs(c[j]), t)
         c[i] = high[i] if up - t <= residue else c[i] + t
         c[j] = low[j] if down - t <= residue else c[j] - t
-        _update(K_i, K[j], t, edges, tops, high, c, b_i)
-        steps, idle = steps + 1, 0
+        _mark(i, low, high, c, not_up, not_low)
+        _mark(j, low, high, c, not_up, not_low)
+        steps += 1
+    for k in range(n):
+        b_i[k] -= t * (K_i[k] - K_j[k])
     return steps
 
 
 @compiled
-def _partner(
-    m: float,
-    K_ii: float,
-    K_i: Array,
-    diagonal: Array,
-    low: Array,
-    c: Array,
-    b_i: Array,
-    tau: float,
-    cutoff: float,
-) -> int:
-    """The place in I_low with the largest second-order gain, if any violation passes `cutoff`."""
-    best, violating = NOBODY, 0
-    for k in range(len(c)):
-        violation = m - b_i[k]
-        eta = max(K_ii + diagonal[k] - 2 * K_i[k], tau)
-        able = (c[k] > low[k]) & (violation > 0)
-        best = max(best, _ranked(violation * violation / eta, k) if able else NOBODY)
-        violating += able & (violation > cutoff)
-    return best & PLACE if violating else NOBODY
+def _mark(
+    k: int, low: Array, high: Array, c: Array, not_up: Array, not_low: Array
+) -> None:
+    not_up[k] = 0 if c[k] < high[k] else -np.inf
+    not_low[k] = 0 if c[k] > low[k] else np.inf
 
 
 @compiled
-def _update(
+def _fill(
+    k: int, table: Array, points: Array, block: Array, row_of: Array, filled: int
+) -> int:
+    """See that variable k has its row in the block, and return how many have."""
+    if row_of[k] >= 0:
+        return filled
+    row_of[k], source, row = filled, table[points[k]], block[filled]
+    for place in range(len(points)):
+        value = source[np.uint64(points[place])]
+        # A number that float32 cannot hold in full is slow, and here it is as good as 0.
+        row[place] = value if row.itemsize == 8 or abs(value) > 1e-25 else 0.0
+    return filled + 1
+
+
+def _rank(_: Any, value: Any, place: Any) -> Any:
+    """An integer that sorts as `value` does, with `place` in its last bits.
+
+    The largest of many integers is found by vector code. The place of the largest float is not.
+    """
+    size = value.bitwidth
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        integer = ir.IntType(size)
+        bits = builder.bitcast(arguments[0], integer)
+        flips = builder.lshr(builder.ashr(bits, integer(size - 1)), integer(1))
+        ordered = builder.and_(builder.xor(bits, flips), integer(~PLACE))
+        return builder.or_(ordered, builder.trunc(arguments[1], integer))
+
+    return types.Integer.from_bitwidth(size)(value, types.int64), generate
+
+
+_ranked: Any = intrinsic(_rank)
+
+
+@compiled
+def _partner(
+    m: Any,
+    K_ii: Any,
     K_i: Array,
-    K_j: Array,
-    t: float,
-    edges: Array,
-    tops: Array,
-    high: Array,
-    c: Array,
+    diagonal: Array,
     b_i: Array,
-) -> None:
-    """Update the gradient, and in the same pass find each group's largest b_i in I_up."""
-    for g in range(len(tops)):
-        # Loops over whole slices become vector code, and loops over a range of places do not.
-        group, top = slice(edges[g], edges[g + 1]), NOBODY
-        K_ig, K_jg, high_g, c_g, b_g = (
-            K_i[group],
-            K_j[group],
-            high[group],
-            c[group],
-            b_i[group],
-        )
-        for k in range(len(c_g)):
-            b_g[k] -= t * (K_ig[k] - K_jg[k])
-            top = max(top, _ranked(b_g[k], k) if c_g[k] < high_g[k] else NOBODY)
-        tops[g] = NOBODY if top == NOBODY else edges[g] + (top & PLACE)
+    not_low: Array,
+    tau: Any,
+    cutoff: Any,
+) -> int:
+    """The place in I_low with the largest second-order gain, if any violation passes `cutoff`."""
+    best = _ranked(b_i.dtype.type(-np.inf), 0)
+    for k in range(len(b_i)):
+        violation = m - (b_i[k] + not_low[k])
+        eta = K_ii + diagonal[k] - (K_i[k] + K_i[k])
+        gain = violation * abs(violation) / (eta if eta > tau else tau)
+        best = max(best, _ranked(gain, k))
+    j = best & PLACE
+    if m - (b_i[j] + not_low[j]) > cutoff:
+        return j
+    for k in range(len(b_i)):
+        if m - (b_i[k] + not_low[k]) > cutoff:
+            return j if m > b_i[j] + not_low[j] else k
+    return -1
+
+
+@compiled
+def _update(K_i: Array, K_j: Array, t: Any, b_i: Array, not_up: Array) -> int:
+    """Update the gradient, and in the same pass find the place of the largest b_i in I_up."""
+    top = _ranked(b_i.dtype.type(-np.inf), 0)
+    for k in range(len(b_i)):
+        b_i[k] -= t * (K_i[k] - K_j[k])
+        top = max(top, _ranked(b_i[k] + not_up[k], k))
+    return top & PLACE if len(b_i) and not_up[top & PLACE] == 0 else -1

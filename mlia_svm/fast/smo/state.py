@@ -12,7 +12,7 @@ from mlia_svm.fast import tuning
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.options import Move, Options
 from mlia_svm.fast.smo.index_sets import Active, IndexSets, index_sets, stays_active
-from mlia_svm.fast.smo.inner_loop import pair_steps
+from mlia_svm.fast.smo.inner_loop import steps_in_block
 from mlia_svm.fast.smo.selection import WorkingSets
 
 
@@ -136,7 +136,7 @@ class DecompositionState:
         )
         edges = places.searchsorted(active.edges)
         box = active.lower[places], active.upper[places]
-        steps = pair_steps(block, edges, *box, c, after, cutoff, limit)
+        steps = steps_in_block(block, edges, *box, c, after, cutoff, limit)
 
         moved = c != old
         variables, change = chosen[moved], (c - old)[moved]
