@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sklearn import exceptions
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
 
 from mlia_svm import core
 from mlia_svm.core.checks import Array, finite_array
+from mlia_svm.estimators.validation import encoded_labels
 
 
 class ConvergenceWarning(core.ConvergenceWarning, exceptions.ConvergenceWarning):
     """A filter for either package's warning catches it."""
-
-
-INPUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64}
 
 
 @contextmanager
@@ -76,7 +74,11 @@ def class_weights(class_weight: Any, classes: Array, y: Array, weights: Array) -
         raise ValueError(
             f'class_weight must be None, "balanced" or a dict, got {class_weight!r}'
         )
-    factors = compute_class_weight(class_weight, classes=classes, y=y)
+    labels = classes.tolist()
+    if class_weight.keys() <= set(labels):
+        factors = np.array([class_weight.get(label, 1) for label in labels], float)
+    else:
+        factors = compute_class_weight(class_weight, classes=classes, y=y)
     if (finite_array("class_weight", factors) < 0).any():
         raise ValueError(f"class_weight must not be negative, got {class_weight!r}")
     return factors
@@ -86,8 +88,7 @@ def weighted_classes(
     y: Array, sample_weight: Any, class_weight: Any
 ) -> tuple[Array, Array, Array]:
     """The classes to tell apart, their factors, and each row's weight. Weight 0 means absent."""
-    check_classification_targets(y)
-    present, codes = np.unique(y, return_inverse=True)
+    present, codes = encoded_labels(y)
     weights = training_weights(sample_weight, len(y))
     factors = class_weights(class_weight, present, y, weights)
     weights *= factors[codes]
@@ -103,4 +104,12 @@ def weighted_classes(
 
 
 def seed_from(random_state: Any) -> int:
+    if type(random_state) is int:
+        return _first_draw(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+@lru_cache
+def _first_draw(seed: int) -> int:
+    """Seeding a `RandomState` takes as long as a small fit."""
+    return seed_from(check_random_state(seed))

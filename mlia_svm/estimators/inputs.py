@@ -3,26 +3,28 @@
 from typing import Any
 
 from scipy import sparse
+from sklearn.base import OutlierMixin
 from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
 from mlia_svm.core.checks import Matrix
-from mlia_svm.estimators.common import INPUT
 from mlia_svm.estimators.kernel_choice import is_function, is_precomputed
 from mlia_svm.estimators.user_rows import UserRows
-from mlia_svm.fast import to_csr
+from mlia_svm.estimators.validation import checked_rows, checked_targets
+from mlia_svm.fast import is_tidy, to_csr
 
 
 def training_data(model: Any, X: Any, y: Any) -> tuple[Matrix, Any]:
     """y stays None only for an estimator that needs none."""
     for name in "n_features_in_", "feature_names_in_":  # not every X has them
         vars(model).pop(name, None)
-    if model.__sklearn_tags__().target_tags.required:
-        y = validate_data(model, y=y)
+    if not isinstance(model, OutlierMixin):
+        y = checked_targets(model, y)
     if is_function(model.kernel):
         X = _user_rows(model, X, reset=True)
     else:
         X = _matrix(model, model.kernel, X, reset=True)
-    check_consistent_length(range(X.shape[0]), y)
+    if y is not None and len(y) != X.shape[0]:
+        check_consistent_length(range(X.shape[0]), y)
     return X, y
 
 
@@ -31,8 +33,9 @@ def new_data(model: Any, kernel: Any, X: Any) -> Matrix:
     if is_function(kernel):
         return _user_rows(model, X, reset=False)
     if is_precomputed(kernel) and not sparse.issparse(X):
-        shape, n = check_array(X, input_name="X").shape, model.shape_fit_[0]
-        if shape[1] != n:
+        n = model.shape_fit_[0]
+        is_right = getattr(X, "shape", ())[1:] == (n,)
+        if not is_right and (shape := check_array(X, input_name="X").shape)[1] != n:
             raise ValueError(
                 f"X has {shape[1]} features, but {type(model).__name__} is expecting {n} features "
                 f"as input: a precomputed kernel must have shape {(shape[0], n)}, one column for "
@@ -48,8 +51,8 @@ def as_given(X: Matrix) -> Any:
 def _matrix(model: Any, kernel: Any, X: Any, reset: bool) -> Matrix:
     if is_precomputed(kernel) and sparse.issparse(X):
         raise TypeError("Sparse precomputed kernels cannot be used; pass X.toarray()")
-    X = validate_data(model, X, reset=reset, **INPUT)
-    return type(X)(to_csr(X)) if sparse.issparse(X) else X
+    X = checked_rows(model, X, reset)
+    return type(X)(to_csr(X)) if sparse.issparse(X) and not is_tidy(X) else X
 
 
 def _user_rows(model: Any, X: Any, reset: bool) -> UserRows:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.checks import Array, Matrix, finite_number
+from mlia_svm.core.pieces import pieces
 from mlia_svm.core.problem import check_gram, check_kernel, evaluate
 from mlia_svm.estimators.user_rows import UserKernel
 from mlia_svm.fast import is_named
@@ -98,11 +99,11 @@ def _gamma(gamma: Any, X: Matrix) -> float:
         return 1 / d
     entries = X.data if sparse.issparse(X) else X.ravel("K")
     with np.errstate(over="ignore", invalid="ignore"):
-        mean = entries.sum() / (n * d)
-        # To stay in the cache.
-        parts = np.array_split(entries, 1 + len(entries) // 2**15)
-        total = sum(((part - mean) ** 2).sum() for part in parts)
-        total += (n * d - len(entries)) * mean**2
-    if not np.isfinite(total):
+        mean = np.einsum("i->", entries) / (n * d)
+        total = (n * d - len(entries)) * mean**2
+        for piece in pieces(len(entries), 2**15):  # to stay in the cache
+            deviations = entries[piece] - mean
+            total += np.einsum("i,i", deviations, deviations)
+    if not math.isfinite(total):
         raise ValueError("the variance of X overflows; scale the features")
     return n / total if total > 1e-290 else 1.0

@@ -7,7 +7,8 @@ from sklearn.preprocessing import label_binarize
 from sklearn.utils.validation import check_X_y
 
 from mlia_svm.core.checks import one_of, positive_number, switch
-from mlia_svm.estimators.common import INPUT, weighted_classes
+from mlia_svm.estimators.common import weighted_classes
+from mlia_svm.estimators.validation import INPUT
 
 SLOPES = {"squared_hinge": 2.0, "log": 0.5}  # of each loss at a margin of 0
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import validate_data
 from tqdm import tqdm
 
 from mlia_svm.core.checks import (
@@ -23,7 +22,6 @@ from mlia_svm.core.convergence import is_unscaled, warn_unconverged
 from mlia_svm.core.formulations import c_svc, epsilon_svr
 from mlia_svm.core.qp import DualProblem
 from mlia_svm.estimators.common import (
-    INPUT,
     ConvergenceWarning,
     all_or_nothing,
     seed_from,
@@ -37,6 +35,7 @@ from mlia_svm.estimators.linear_model import (
     LinearEstimator,
     counted_rows,
 )
+from mlia_svm.estimators.validation import checked_data
 from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
 
 
@@ -192,7 +191,7 @@ class LinearSVC(LinearClassifier, _LinearSVM):
         """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""
         self._check_parameters()
         with all_or_nothing(self):
-            X, y = validate_data(self, X, y, **INPUT)
+            X, y = checked_data(self, X, y)
             classes, factors, weights = weighted_classes(
                 y, sample_weight, self.class_weight
             )
@@ -295,7 +294,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
         self._check_parameters()
         non_negative_number("epsilon", self.epsilon)
         with all_or_nothing(self):
-            X, y = validate_data(self, X, y, y_numeric=True, **INPUT)
+            X, y = checked_data(self, X, y, y_numeric=True)
             weights = training_weights(sample_weight, len(y))
             X, z, weights = counted_rows(X, finite_array("y", y), weights)
             problem = epsilon_svr(z, self.C, self.epsilon, weights)

@@ -6,10 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.extmath import safe_sparse_dot
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.estimators.common import INPUT
+from mlia_svm.estimators.validation import check_fitted, checked_rows
 from mlia_svm.fast import to_dense
 from mlia_svm.pegasos.data import MAX_FEATURES
 
@@ -24,8 +23,8 @@ class LinearEstimator(BaseEstimator):
         return tags
 
     def _scores(self, X: Any) -> Array:
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **INPUT)
+        check_fitted(self)
+        X = checked_rows(self, X)
         return safe_sparse_dot(X, self.coef_.T, dense_output=True) + self.intercept_
 
     def _check_size(self, models: int) -> None:
@@ -52,13 +51,13 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):
 
     def sparsify(self) -> Self:
         """Store `coef_` as a sparse matrix, which saves room if most of it is 0."""
-        check_is_fitted(self)
+        check_fitted(self)
         self.coef_ = sparse.csr_matrix(self.coef_)
         return self
 
     def densify(self) -> Self:
         """Store `coef_` as an array again."""
-        check_is_fitted(self)
+        check_fitted(self)
         self.coef_ = to_dense(self.coef_)
         return self
 

@@ -5,13 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import validate_data
 from tqdm import tqdm
 
 from mlia_svm.core.checks import Array, positive_integer, positive_number, switch
 from mlia_svm.core.convergence import is_unscaled, warn_unconverged
 from mlia_svm.estimators.common import (
-    INPUT,
     ConvergenceWarning,
     all_or_nothing,
     checked_weights,
@@ -20,6 +18,7 @@ from mlia_svm.estimators.common import (
     weighted_classes,
 )
 from mlia_svm.estimators.linear_model import LinearClassifier, counted_rows
+from mlia_svm.estimators.validation import checked_data
 from mlia_svm.fast import Pegasos, Survey, fit_pegasos
 
 
@@ -113,7 +112,7 @@ class PegasosClassifier(LinearClassifier):
         """Train on the rows of X, dense or sparse. The mean loss is weighted by `sample_weight`."""
         self._check_parameters()
         with all_or_nothing(self):
-            X, y = validate_data(self, X, y, **INPUT)
+            X, y = checked_data(self, X, y)
             classes, _, weights = weighted_classes(y, sample_weight, self.class_weight)
             self._start(classes)
             batch, problems = self._problems(X, y, weights)
@@ -137,7 +136,7 @@ class PegasosClassifier(LinearClassifier):
         self._check_parameters()
         with all_or_nothing(self):
             first = not hasattr(self, "classes_")
-            X, y = validate_data(self, X, y, reset=first, **INPUT)
+            X, y = checked_data(self, X, y, reset=first)
             check_classification_targets(y)
             if first:
                 if classes is None or len(unique_labels(classes)) < 2:

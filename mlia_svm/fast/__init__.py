@@ -12,7 +12,7 @@ For a reader of LIBSVM's svm.cpp:
     alpha, G, Gmax, Gmax2, rho       c = y alpha, b_i = -y G, m = Gmax, M = -Gmax2, b = -rho
 """
 
-from mlia_svm.fast.compiled.rows import to_csr, to_dense
+from mlia_svm.fast.compiled.rows import is_tidy, to_csr, to_dense
 from mlia_svm.fast.kernel.frame import Frame
 from mlia_svm.fast.kernel.gram import is_named
 from mlia_svm.fast.kernel.matrix import KernelMatrix
@@ -36,6 +36,7 @@ __all__ = [
     "Survey",
     "fit_pegasos",
     "is_named",
+    "is_tidy",
     "solve_dual",
     "solve_linear",
     "start_near",

@@ -31,6 +31,11 @@ def to_dense(X: Matrix) -> Array:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def is_tidy(X: Matrix) -> bool:
+    """Whether a CSR matrix is already as `to_csr` would leave it."""
+    return bool(X.has_canonical_format and X.data.all())
+
+
 def to_csr(X: Matrix) -> sparse.csr_array:
     """With sorted columns, and no entry that is zero or stored twice."""
     if not sparse.issparse(X):
@@ -38,7 +43,7 @@ def to_csr(X: Matrix) -> sparse.csr_array:
         starts = np.searchsorted(places, X.shape[1] * np.arange(len(X) + 1))
         return sparse.csr_array((X.take(places), places % X.shape[1], starts), X.shape)
     X = sparse.csr_array(X)
-    if not X.has_canonical_format or not X.data.all():
+    if not is_tidy(X):
         X = X.copy()
         X.sum_duplicates()
         X.eliminate_zeros()
