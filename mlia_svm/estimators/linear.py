@@ -1,6 +1,6 @@
 """LinearSVC and LinearSVR: machines that keep w, for many rows or many features."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from numbers import Integral
 from typing import Any, Self
@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from tqdm import tqdm
 
+from mlia_svm.core.certificate import Certificate
 from mlia_svm.core.checks import (
     Array,
     Matrix,
@@ -34,9 +35,12 @@ from mlia_svm.estimators.linear_model import (
     LinearClassifier,
     LinearEstimator,
     counted_rows,
+    is_dask,
 )
 from mlia_svm.estimators.validation import checked_data
 from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
+
+Model = tuple[Array, float, Certificate, int]  # w, b, their proof and their iterations
 
 
 class _LinearSVM(LinearEstimator):
@@ -72,26 +76,35 @@ class _LinearSVM(LinearEstimator):
         seed, d = seed_from(self.random_state), X.shape[1]
         options = LinearOptions(float(self.tol), penalty, int(self.max_iter), seed)
         starts = self._starts(data, count, d) if warm else [None] * count
-        coef, intercept = np.empty((count, d)), np.empty(count)
-        certificates, multipliers, self.n_iter_ = [], [], 0
+        self._multipliers = []
+
+        def models(on_step: Any) -> Iterator[Model]:
+            for problem, start in zip(problems, starts, strict=True):
+                data.check_range(problem)
+                problem = data.posed(problem, squared=self.loss == self._losses[1])
+                found = solve_linear(data, problem, options, start, on_step)
+                if self.warm_start:
+                    self._multipliers.append(problem.coefficients(found.c))
+                yield *data.model(found, d), found.certificate, found.n_iter
+
+        self._keep(models, count, X)
+
+    def _keep(
+        self, models: Callable[[Any], Iterable[Model]], count: int, X: Any
+    ) -> None:
+        """`models` trains them, and calls its argument after each iteration."""
+        coef, intercept = np.empty((count, self.n_features_in_)), np.empty(count)
+        certificates, self.n_iter_ = [], 0
         bar = (
             tqdm(desc=type(self).__name__, unit=" iterations") if self.verbose else None
         )
         with bar if bar is not None else nullcontext():
-            for k, (problem, start) in enumerate(zip(problems, starts, strict=True)):
-                data.check_range(problem)
-                problem = data.posed(problem, squared=self.loss == self._losses[1])
-                found = solve_linear(
-                    data, problem, options, start, None if bar is None else bar.update
-                )
-                coef[k], intercept[k] = data.model(found, d)
-                certificates.append(found.certificate)
-                multipliers += (
-                    [problem.coefficients(found.c)] if self.warm_start else []
-                )
-                self.n_iter_ = max(self.n_iter_, found.n_iter)
+            for k, model in enumerate(models(None if bar is None else bar.update)):
+                coef[k], intercept[k], certificate, n_iter = model
+                certificates.append(certificate)
+                self.n_iter_ = max(self.n_iter_, n_iter)
         self.coef_, self.intercept_ = coef, intercept if self.fit_intercept else 0.0
-        self.certificates_, self._multipliers = certificates, multipliers
+        self.certificates_ = certificates
         self.certificate_ = max(certificates, key=lambda proof: proof.smallest_tol)
         self.converged_ = bool(self.certificate_.meets(self.tol))
         if not self.converged_:
@@ -188,9 +201,17 @@ class LinearSVC(LinearClassifier, _LinearSVM):
         set_parameters(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train on the rows of X, dense or sparse. A row's weight multiplies its loss."""
+        """Train on the rows of X, dense or sparse. A row's weight multiplies its loss.
+
+        The rows of a Dask array stay on the workers of the current client.
+        """
         self._check_parameters()
         with all_or_nothing(self):
+            if is_dask(X):
+                from mlia_svm.estimators.on_dask import fit_on_dask
+
+                fit_on_dask(self, X, y, sample_weight)
+                return self
             X, y = checked_data(self, X, y)
             classes, factors, weights = weighted_classes(
                 y, sample_weight, self.class_weight

@@ -27,6 +27,12 @@ class LinearEstimator(BaseEstimator):
         X = checked_rows(self, X)
         return safe_sparse_dot(X, self.coef_.T, dense_output=True) + self.intercept_
 
+    def _lazily(self, method: str, X: Any) -> Any:
+        from mlia_svm.estimators.on_dask import by_blocks
+
+        check_fitted(self)
+        return by_blocks(self, method, X)
+
     def _check_size(self, models: int) -> None:
         if (size := models * self.n_features_in_) > MAX_FEATURES:
             raise ValueError(
@@ -40,11 +46,15 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):
 
     def decision_function(self, X: Any) -> Array:
         """A score for each row, positive for `classes_[1]`, or with more classes one for each."""
+        if is_dask(X):
+            return self._lazily("decision_function", X)
         scores = self._scores(X)
         return scores.ravel() if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> Array:
         """The class with the highest score."""
+        if is_dask(X):
+            return self._lazily("predict", X)
         scores = self.decision_function(X)
         best = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
         return self.classes_[best]
@@ -65,6 +75,10 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):
     def _positives(self) -> Array:
         """The class that each row of `coef_` tells from the rest."""
         return self.classes_[1:] if len(self.classes_) == 2 else self.classes_
+
+
+def is_dask(X: Any) -> bool:
+    return hasattr(type(X), "__dask_graph__") and type(X).__module__.startswith("dask")
 
 
 def counted_rows(X: Matrix, y: Array, weights: Array) -> tuple[Matrix, Array, Array]:

@@ -1,0 +1,181 @@
+"""Where the shards live, and how a job reaches each of them.
+
+A shard changes in every round. As a Dask result it would carry a recipe that grows with the rounds,
+so it stays outside Dask's store, in its worker's process. Dask keeps only the recipe of its rows.
+"""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import compress
+from typing import Any
+from uuid import uuid4
+
+import dask
+from dask.system import CPU_COUNT
+
+from mlia_svm.fast.linear.cluster import tuning
+from mlia_svm.fast.linear.cluster.shard import Shard
+
+Job = Callable[..., Any]
+
+_HELD: dict[str, dict[int, Shard]] = {}  # on a worker: by fit, and by shard
+
+
+class ShardLost(Exception):
+    """A worker has gone. The next round rebuilds its shards, without their multipliers."""
+
+
+class Shards:
+    """In this process, with a thread for each."""
+
+    def __init__(self, recipes: list[Any], pool: ThreadPoolExecutor) -> None:
+        self._held = [Shard(*rows) for rows in dask.compute(*recipes)]
+        self._pool, self.count = pool, len(recipes)
+
+    def each(self, job: Job, *arguments: Any) -> list[Any]:
+        """One round: job(shard, *arguments) for each shard."""
+        return list(self._pool.map(lambda shard: job(shard, *arguments), self._held))
+
+    def set_up(self, job: Job, *arguments: Any) -> list[Any]:
+        """A round that a rebuilt shard must go through too."""
+        return self.each(job, *arguments)
+
+    def keep(self, wanted: list[bool]) -> None:
+        self._held, self.count = list(compress(self._held, wanted)), sum(wanted)
+
+
+class RemoteShards(Shards):
+    """Dealt out in turn to a client's workers."""
+
+    def __init__(self, recipes: list[Any], client: Any) -> None:
+        self._recipes, self.count = dict(enumerate(recipes)), len(recipes)
+        self._client = client
+        self._fit, self._losses = uuid4().hex, 0
+        self._homes: dict[int, str] = {}
+        self._set_up: dict[Job, tuple[Any, ...]] = {}
+
+    def each(self, job: Job, *arguments: Any) -> list[Any]:
+        while len(self._homes) < self.count:
+            self._load()
+        jobs = {
+            s: self._submit(home, _run, self._fit, s, job, *arguments)
+            for s, home in sorted(self._homes.items())
+        }
+        results = self._results(jobs, self._homes)
+        if len(results) < self.count:
+            self._homes = {s: self._homes[s] for s in results}
+            raise ShardLost
+        return list(results.values())
+
+    def set_up(self, job: Job, *arguments: Any) -> list[Any]:
+        while True:
+            with suppress(ShardLost):
+                results = self.each(job, *arguments)
+                self._set_up[job] = arguments
+                return results
+
+    def keep(self, wanted: list[bool]) -> None:
+        self._recipes = dict(compress(self._recipes.items(), wanted))
+        self._homes, self.count = (
+            {s: self._homes[s] for s in self._recipes},
+            sum(wanted),
+        )
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            self._client.run(_forget, self._fit, on_error="ignore")
+
+    def _load(self) -> None:
+        """Each shard that has no home goes to the worker with the fewest for its threads."""
+        client, homes, jobs = self._client, dict(self._homes), {}
+        while not (threads := client.nthreads()):
+            client.wait_for_workers(1)
+        for s in sorted(self._recipes.keys() - homes.keys()):
+            taken = list(homes.values())
+            homes[s] = min(
+                sorted(threads), key=lambda at: taken.count(at) / threads[at]
+            )
+            rows = client.compute(
+                self._recipes[s], workers=[homes[s]], allow_other_workers=True
+            )
+            set_up = list(self._set_up.items())
+            jobs[s] = self._submit(homes[s], _hold, self._fit, s, rows, set_up)
+        del rows  # so that Dask frees them
+        self._homes |= {s: homes[s] for s in self._results(jobs, homes)}
+
+    def _submit(self, home: str, job: Job, *arguments: Any) -> Any:
+        return self._client.submit(job, *arguments, workers=[home], pure=False)
+
+    def _results(self, jobs: dict[int, Any], homes: dict[int, str]) -> dict[int, Any]:
+        """Without those of lost shards. Dask itself would wait for a dead worker for ever."""
+        awaited = dict(jobs)
+        while (results := self._client.sync(self._gathered, awaited, homes)) is None:
+            alive = self._client.nthreads()
+            awaited = {s: job for s, job in awaited.items() if homes[s] in alive}
+        results = {s: r for s, r in results.items() if not isinstance(r, ShardLost)}
+        if len(results) < len(jobs):
+            self._client.cancel(list(jobs.values()))
+            self._losses += 1
+            if self._losses > tuning.MOST_LOSSES:
+                raise RuntimeError(
+                    f"workers were lost {self._losses} times in one fit; "
+                    "their logs may show that they ran out of memory"
+                )
+        return results
+
+    async def _gathered(
+        self, jobs: dict[int, Any], homes: dict[int, str]
+    ) -> dict[int, Any] | None:
+        """None if one of their workers has gone."""
+        gathering = asyncio.ensure_future(self._client.gather(jobs, asynchronous=True))
+        while not (await asyncio.wait([gathering], timeout=tuning.ROLL_CALL_SECONDS))[
+            0
+        ]:
+            alive = await self._client.nthreads(asynchronous=True)
+            if not all(homes[s] in alive for s in jobs):
+                gathering.cancel()
+                return None
+        return dict(gathering.result())
+
+
+@contextmanager
+def held(recipes: list[Any]) -> Iterator[Shards]:
+    """Each recipe is a delayed (X, y, weights). The current client gets them, if there is one."""
+    if (client := _current_client()) is None:
+        with ThreadPoolExecutor(dask.config.get("num_workers", CPU_COUNT)) as pool:
+            yield Shards(recipes, pool)
+        return
+    from mlia_svm.pegasos.recovery import surviving_restarts
+
+    shards = RemoteShards(recipes, client)
+    try:
+        with surviving_restarts(client):
+            yield shards
+    finally:
+        shards.close()
+
+
+def _current_client() -> Any:
+    """The one that `compute` would use."""
+    owner = getattr(dask.base.get_scheduler(), "__self__", None)
+    distributed = sys.modules.get("distributed")
+    return owner if distributed and isinstance(owner, distributed.Client) else None
+
+
+def _hold(fit: str, s: int, rows: Any, set_up: list[tuple[Job, Any]]) -> None:
+    shard = _HELD.setdefault(fit, {})[s] = Shard(*rows)
+    for job, arguments in set_up:
+        job(shard, *arguments)
+
+
+def _run(fit: str, s: int, job: Job, *arguments: Any) -> Any:
+    if s not in _HELD.get(fit, {}):  # a new process at the old address
+        return ShardLost()
+    return job(_HELD[fit][s], *arguments)
+
+
+def _forget(fit: str) -> None:
+    _HELD.pop(fit, None)
