@@ -14,8 +14,8 @@ For a reader of LIBSVM's svm.cpp:
 
 from mlia_svm.fast.compiled.rows import is_tidy, to_csr, to_dense
 from mlia_svm.fast.kernel.frame import Frame
-from mlia_svm.fast.kernel.gram import is_named
 from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.kernel.named import is_named
 from mlia_svm.fast.linear.batch import Survey
 from mlia_svm.fast.linear.data import LinearData
 from mlia_svm.fast.linear.pegasos import Pegasos

@@ -14,7 +14,10 @@ HELD_VALUE_NS = 0.5  # from a Gram matrix that we hold
 CACHE_FROM_NS = 4.0  # a cheaper value is computed again and not stored
 LINEAR_CACHE_FROM_NS = 40.0  # higher, since linear scores need no rows
 FEWEST_CACHED_ROWS = 64
-BLAS_FROM_FEATURES = 256  # with fewer, the tiles are faster
+MIRROR_FROM_NS = (
+    2.0  # a cheaper value is computed again and not copied across the diagonal
+)
+MIRRORED_PARTS = 8  # of a symmetric product, each with sums of its own
 CALL_NS = 2e8  # the longest compiled call, after which Python can see a Ctrl-C
 THREAD_NS = 1e5  # less work does not repay the hand-over
 
@@ -28,6 +31,13 @@ def tile_value_ns(non_zeros_per_row: float, scalar: bool) -> float:
     return 0.5 + non_zeros_per_row / 30 + 10 * scalar
 
 
+def rows_at_once(non_zeros_per_row: float, row_ns: float) -> int:
+    """They stay in the processor's cache while all tiles pass. It is a whole number of tiles."""
+    return 192 * int(
+        1 + min(1e6 / (1 + non_zeros_per_row), CALL_NS / (1 + row_ns)) / 192
+    )
+
+
 def dense_above(rows: int) -> float:
     """The share of non-zeros. Skipping half of the entries repays only a large conversion."""
     return 0.5 if rows > 3000 else 0.25
@@ -37,7 +47,10 @@ def dense_above(rows: int) -> float:
 SETTLED_SHARE = 0.2  # of the largest violation, at which a working set is left
 # Of the active variables; a smaller cut does not repay the copying.
 SHRINK_TO_SHARE = 0.85
-
+SINGLE_FROM_POINTS = 600  # fewer do not repay a copy in float32
+# Of the largest violation. A working set that brings more float32 error is solved again in
+# float64, as are all later ones. Where more has built up, the gradient is computed afresh.
+NOISE_SHARE, DRIFT_SHARE = 0.05, 0.25
 
 # SMO mends a start of up to so many times its best multiple sooner than it starts cold.
 WORST_START_MULTIPLE = 1000

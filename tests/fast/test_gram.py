@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from mlia_svm import RBF, Linear, Polynomial, Sigmoid
 from mlia_svm.fast import KernelMatrix
 from mlia_svm.fast.kernel.cache import RowCache
-from mlia_svm.fast.kernel.gram import gram_of
+from mlia_svm.fast.kernel.named import gram_of
 
 KERNELS = [Linear(), RBF(0.05), Polynomial(5, 0.02, -0.5), Sigmoid(0.02, 0.3)]
 
@@ -23,7 +23,7 @@ KERNELS = [Linear(), RBF(0.05), Polynomial(5, 0.02, -0.5), Sigmoid(0.02, 0.3)]
     st.integers(1, 30),
     st.integers(1, 200),
 )
-def test_tiles_and_blas_agree_with_the_readable_kernels(kernel, d, density, form, m, n):
+def test_tiles_agree_with_the_readable_kernels(kernel, d, density, form, m, n):
     rng = np.random.default_rng(m * n)
     A = rng.normal(size=(40, d)) * (rng.random((40, d)) < density)
     B = rng.normal(size=(200, d)) * (rng.random((200, d)) < 0.5)
@@ -87,7 +87,10 @@ def test_the_row_cache_changes_no_answer_as_it_evicts_shrinks_and_unshrinks(
             cache.matvec(rows, weights), weights @ K[rows][:, cache.columns], atol=1e-12
         )
         points = cache.columns[places]
-        assert_allclose(cache.block(places), K[np.ix_(points, points)], atol=1e-15)
+        table, slots, columns, block, row_of = cache.block(places, float)
+        for k, row in enumerate(row_of):
+            found = block[row, : len(places)] if row >= 0 else table[slots[k], columns]
+            assert np.abs(found - K[points[k], points]).max() <= 1e-15
         if (chance := rng.random()) < 0.15:
             cache.cover(np.arange(300))
         elif chance < 0.5:

@@ -1,21 +1,35 @@
-"""Kernel values, a tile of WIDTH columns at a time, without leaving the processor's cache.
+"""Kernel values, a tile of columns at a time, without leaving the processor's cache.
 
-The tile's points are written side by side, one line for each feature that any of them has. A row's
-dot products with all of them are then a sum of lines: one for each non-zero of that row.
+A tile has a point for each lane of a vector. They are written side by side, one line for each
+feature that any of them has. A row's dot products with all of them are then a sum of lines: one
+for each non-zero of that row. The same code serves float32 and float64.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, squared_distance
-from mlia_svm.fast.compiled.simd import WIDTH, broadcast, exp2, fma, load, store
+from mlia_svm.fast.compiled.simd import (
+    HAS_AVX_512,
+    accumulate,
+    broadcast,
+    exp2,
+    fma,
+    load,
+    store,
+    tanh,
+)
 
 LINEAR, POLYNOMIAL, RBF, SIGMOID = range(4)
 GROUP = 12  # rows whose dot products wait together for the kernel's function
+# Dense rows that share each line that is loaded. Their sums fill the registers.
+TOGETHER = 6 if HAS_AVX_512 else 3
+# Dense features that are summed by themselves. Short sums have a small bound on their rounding.
+STRETCH = 64
 
 
 class Formula(NamedTuple):
@@ -35,26 +49,47 @@ class Side(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    lines: Array  # line 0 stays zero, for features that the tile lacks
+    lines: (
+        Array  # for sparse points, line 0 stays zero, for features that the tile lacks
+    )
     line_of: Array  # for each feature
     values: Array  # GROUP rows of the tile, then its points' squared lengths
 
 
+class Target(NamedTuple):
+    """What becomes of K[A, B]. `weights` or `slots` is empty where that part is not wanted."""
+
+    weights: Array
+    sums: Array  # one row, with room for a whole last tile, that gains weights @ K
+    slots: Array
+    table: Array  # row i of K goes to table[slots[i]]
+    at: int  # B's first column in `sums` and `table`
+    # Whether A is the start of B. `weights` and `slots` are then B's, and a value above the
+    # diagonal serves for its mirror image too.
+    mirrored: bool
+
+
 @compiled
-def write_tile(rows: Rows, tile: Array, lines: Array, line_of: Array) -> None:
-    used = 0
+def write_tile(B: Side, tile: Array, scratch: Scratch) -> None:
+    rows, lines, line_of, used = B.rows, scratch.lines, scratch.line_of, 0
     for j, point in enumerate(tile):
-        start = rows.starts[point]
-        for k in range(start, rows.starts[point + 1]):
-            if len(rows.columns):
-                feature = rows.columns[k]
-                if line_of[feature] == 0:
-                    used += 1
-                    line_of[feature] = used
-                    store(lines, used, broadcast(0.0))
-                lines[line_of[feature], j] = rows.values[k]
-            else:
-                lines[k - start, j] = rows.values[k]
+        scratch.values[GROUP, j] = B.squares[point]
+    if not len(rows.columns):
+        # A few features at a time, so that their lines stay in the cache.
+        for first in range(np.uint64(0), rows.starts[1], np.uint64(32)):
+            for j in range(np.uint64(len(tile))):
+                start = rows.starts[tile[j]]
+                for k in range(first, min(first + np.uint64(32), rows.starts[1])):
+                    lines[k, j] = rows.values[start + k]
+        return
+    for j in range(np.uint64(len(tile))):
+        for k in range(rows.starts[tile[j]], rows.starts[tile[j] + 1]):
+            feature = rows.columns[k]
+            if line_of[feature] == 0:
+                used += 1
+                line_of[feature] = used
+                store(lines, used, 0, broadcast(0, lines))
+            lines[line_of[feature], j] = rows.values[k]
 
 
 @compiled
@@ -66,32 +101,59 @@ def forget_tile(rows: Rows, tile: Array, line_of: Array) -> None:
 
 
 @compiled
+def _add_line(values: Array, starts: Any, k: int, line: Any, sums: Any) -> Any:
+    return (
+        fma(broadcast(values[starts[0] + k], values), line, sums[0]),
+        fma(broadcast(values[starts[1] + k], values), line, sums[1]),
+        fma(broadcast(values[starts[2] + k], values), line, sums[2]),
+    )
+
+
+@compiled
+def _add_three(out: Array, first: int, sums: Any) -> None:
+    one = broadcast(1, out)
+    store(out, first, 0, fma(one, sums[0], load(out, first, 0)))
+    store(out, first + 1, 0, fma(one, sums[1], load(out, first + 1, 0)))
+    store(out, first + 2, 0, fma(one, sums[2], load(out, first + 2, 0)))
+
+
+@compiled
+def _three_starts(starts: Array, group: Array, first: int) -> Any:
+    """Past the end of the group, its last row stands in."""
+    last = len(group) - 1
+    a, b, c = min(first, last), min(first + 1, last), min(first + 2, last)
+    return starts[group[a]], starts[group[b]], starts[group[c]]
+
+
+@compiled
 def dot_products(rows: Rows, group: Array, scratch: Scratch) -> None:
     """The dot products of each row of the group with the tile."""
-    lines, values, done = scratch.lines, rows.values, 0
-    if not len(rows.columns):  # three dense rows at once share each line that is loaded
-        for done in range(3, len(group) + 1, 3):
-            a, b = rows.starts[group[done - 3]], rows.starts[group[done - 2]]
-            c = rows.starts[group[done - 1]]
-            first = second = third = broadcast(0.0)
-            for k in range(rows.starts[1]):
-                line = load(lines, k)
-                first = fma(broadcast(values[a + k]), line, first)
-                second = fma(broadcast(values[b + k]), line, second)
-                third = fma(broadcast(values[c + k]), line, third)
-            store(scratch.values, done - 3, first)
-            store(scratch.values, done - 2, second)
-            store(scratch.values, done - 1, third)
-    for place in range(done, len(group)):
-        sums, start = broadcast(0.0), rows.starts[group[place]]
-        for k in range(start, rows.starts[group[place] + 1]):
-            at = (
-                np.uint64(scratch.line_of[rows.columns[k]])
-                if len(rows.columns)
-                else k - start
-            )
-            sums = fma(broadcast(values[k]), load(lines, at), sums)
-        store(scratch.values, place, sums)
+    lines, values, out = scratch.lines, rows.values, scratch.values
+    zero = broadcast(0, out)
+    if len(rows.columns):
+        for place, i in enumerate(group):
+            sums = zero
+            for k in range(rows.starts[i], rows.starts[i + 1]):
+                line = load(lines, scratch.line_of[rows.columns[k]], 0)
+                sums = fma(broadcast(values[k], out), line, sums)
+            store(out, place, 0, sums)
+        return
+    d = np.int64(rows.starts[1])
+    for first in range(0, len(group), TOGETHER):
+        upper = _three_starts(rows.starts, group, first)
+        lower = _three_starts(rows.starts, group, first + 3)
+        for k in range(TOGETHER):
+            store(out, first + k, 0, zero)
+        for start in range(0, d, STRETCH):
+            some = more = zero, zero, zero
+            for k in range(np.uint64(start), np.uint64(min(start + STRETCH, d))):
+                line = load(lines, k, 0)
+                some = _add_line(values, upper, k, line, some)
+                if TOGETHER == 6:
+                    more = _add_line(values, lower, k, line, more)
+            _add_three(out, first, some)
+            if TOGETHER == 6:
+                _add_three(out, first + 3, more)
 
 
 @compiled
@@ -99,43 +161,31 @@ def apply_formula(
     formula: Formula, A: Side, group: Array, B: Side, tile: Array, values: Array
 ) -> None:
     """Turn the group's dot products into kernel values."""
-    gamma, coef0, degree = formula.gamma, formula.coef0, formula.degree
+    gamma = formula.gamma
     if formula.kind == RBF and not formula.careful:
         rate = -gamma * math.log2(math.e)
+        once, twice = broadcast(rate, values), broadcast(-2 * rate, values)
         for k, i in enumerate(group):
-            power = fma(
-                broadcast(rate), load(values, GROUP), broadcast(rate * A.squares[i])
-            )
-            store(
-                values,
-                k,
-                exp2(fma(broadcast(-2 * rate), load(values, k), power)),
-            )
+            own = broadcast(rate * A.squares[i], values)
+            power = fma(once, load(values, GROUP, 0), own)
+            store(values, k, 0, exp2(fma(twice, load(values, k, 0), power)))
     elif formula.kind == RBF:
         # The expansion only tells which points are near enough to matter.
         for k, i in enumerate(group):
             for j, point in enumerate(tile):
-                least = (A.squares[i] + values[GROUP, j]) * (1 - 1e-12) - 2 * values[
-                    k, j
-                ]
+                squares = (A.squares[i] + values[GROUP, j]) * (1 - 1e-12)
+                is_near = gamma * (squares - 2 * values[k, j]) < 50
                 values[k, j] = 0.0
-                if gamma * least < 50:
-                    values[k, j] = math.exp(
-                        -gamma * squared_distance(A.rows, i, B.rows, point)
-                    )
-    elif formula.kind == POLYNOMIAL:
+                if is_near:
+                    distance = squared_distance(A.rows, i, B.rows, point)
+                    values[k, j] = math.exp(-gamma * distance)
+    elif formula.kind != LINEAR:
+        slope, coef0 = broadcast(gamma, values), broadcast(formula.coef0, values)
         for k in range(len(group)):
-            base, power = (
-                fma(broadcast(gamma), load(values, k), broadcast(coef0)),
-                broadcast(1.0),
-            )
-            for _ in range(degree):
-                power = fma(power, base, broadcast(0.0))
-            store(values, k, power)
-    elif formula.kind == SIGMOID:
-        for k in range(len(group)):
-            for j in range(len(tile)):
-                values[k, j] = math.tanh(gamma * values[k, j] + coef0)
+            base, power = fma(slope, load(values, k, 0), coef0), broadcast(1, values)
+            for _ in range(formula.degree):
+                power = fma(power, base, broadcast(0, values))
+            store(values, k, 0, tanh(base) if formula.kind == SIGMOID else power)
 
 
 @compiled
@@ -143,45 +193,52 @@ def tiles(
     formula: Formula,
     A: Side,
     B: Side,
-    weights: Array,
+    target: Target,
     scratch: Scratch,
-    out: Array,
-    at: int,
-    given: bool,
+    part: int,
+    parts: int,
 ) -> None:
-    """Write K[A, B] into `out` from column `at` on. With weights, write weights @ K[A, B].
-
-    If the dot products are `given`, they stand in `out` already.
-    """
-    values = scratch.values
-    for start in range(0, len(B.chosen), WIDTH):
-        tile = B.chosen[start : start + WIDTH]
-        across = slice(at + start, at + start + len(tile))
-        if not given:
-            write_tile(B.rows, tile, scratch.lines, scratch.line_of)
-        for j, point in enumerate(tile):
-            values[GROUP, j] = B.squares[point]
-        sums = broadcast(0.0)
-        for first in range(0, len(A.chosen), GROUP):
-            group = A.chosen[first : first + GROUP]
-            if given:
-                for k in range(len(group)):
-                    _copy(out[first + k, across], values[k, : len(tile)])
-            else:
-                dot_products(A.rows, group, scratch)
+    """Compute one in every `parts` tiles of K[A, B]."""
+    values, width = scratch.values, scratch.values.shape[1]
+    for start in range(part * width, len(B.chosen), parts * width):
+        tile = B.chosen[start : start + width]
+        rows = A.chosen[: start + width if target.mirrored else len(A.chosen)]
+        write_tile(B, tile, scratch)
+        for first in range(0, len(rows), GROUP):
+            group = rows[first : first + GROUP]
+            dot_products(A.rows, group, scratch)
             apply_formula(formula, A, group, B, tile, values)
-            for k in range(len(group)):
-                if len(weights):
-                    sums = fma(broadcast(weights[first + k]), load(values, k), sums)
-                else:
-                    _copy(values[k], out[first + k, across])
-        if len(weights):
-            store(values, 0, sums)
-            _copy(values[0], out[0, across])
+            _deliver(values, first, len(group), start, len(tile), target)
         forget_tile(B.rows, tile, scratch.line_of)
 
 
 @compiled
-def _copy(source: Array, target: Array) -> None:
-    for j in range(len(target)):
-        target[j] = source[j]
+def _deliver(
+    values: Array, first: int, height: int, start: int, width: int, target: Target
+) -> None:
+    """`values` holds K[first : first + height, start : start + width]."""
+    weights, sums, slots, table, at, mirrored = target
+    above = min(height, start - first) if mirrored else 0
+    if len(weights):
+        total = broadcast(0, values)
+        for k in range(height):
+            weight = broadcast(weights[first + k], values)
+            total = fma(weight, load(values, k, 0), total)
+        accumulate(sums, 0, at + start, total)
+        across = weights[start : start + width]
+        for k in range(above):
+            image = 0.0
+            for j in range(len(across)):
+                image += across[j] * values[k, j]
+            sums[0, at + first + k] += image
+    if len(slots):
+        for k in range(height):
+            if width == values.shape[1]:
+                store(table, slots[first + k], at + start, load(values, k, 0))
+            else:
+                for j in range(width):
+                    table[slots[first + k], at + start + j] = values[k, j]
+        for j in range(width if above > 0 else 0):
+            images = table[slots[start + j], at + first :]
+            for k in range(above):
+                images[k] = values[k, j]

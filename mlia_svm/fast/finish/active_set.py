@@ -42,7 +42,8 @@ def finish(
 
     most = state.options.max_steps or math.inf
     incas = ActiveSet(np.arange(K.X.shape[0])[:, None], problem, kernel)
-    incas.restart_from(state.c, state.reconstruct_gradient())
+    scores = state.restart_from(state.c)
+    incas.restart_from(state.c, scores)
     for _ in range(tuning.ACTIVE_SET_CORRECTIONS):
         left = min(tuning.active_set_step_limit(n), most - state.steps)
         for step in islice(incas.settle(), int(left)):

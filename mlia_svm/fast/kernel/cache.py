@@ -1,13 +1,28 @@
 """Kernel rows over the active points, kept where they cost more to compute than to read."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.pieces import pieces
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.kernel.gram import Gram, block_slices
+from mlia_svm.fast.kernel.gram import Gram
 from mlia_svm.fast.kernel.held import add_rows
+
+
+class Block(NamedTuple):
+    """Row k is rows[row_of[k]]. Where row_of[k] is -1, it still stands in a larger table.
+
+    It is then table[slots[k], columns]. SMO copies only the rows that it uses.
+    """
+
+    table: Array
+    slots: Array
+    columns: Array
+    rows: Array
+    row_of: Array
 
 
 class RowCache:
@@ -20,9 +35,10 @@ class RowCache:
     _clock: int
 
     def __init__(self, gram: Gram, n: int, megabytes: float) -> None:
-        entries = min(int(megabytes * 1e6 / 8), n * n)
+        entries = min(int(megabytes * 1e6 / np.dtype(gram.dtype).itemsize), n * n)
+        is_worth_it = gram.value_ns >= gram.cache_from_ns
         self.gram, self._n = gram, n
-        self._memory = np.empty(entries if gram.value_ns >= gram.cache_from_ns else 0)
+        self._memory = np.empty(entries if is_worth_it else 0, gram.dtype)
         self.columns = np.empty(0, int)
 
     def cover(self, points: Array) -> None:
@@ -38,11 +54,15 @@ class RowCache:
         is_in_use = capacity >= tuning.FEWEST_CACHED_ROWS
         return capacity >= self._wanted or bool(is_in_use and self._owners[-1] < 0)
 
-    def matvec(self, rows: Array, weights: Array) -> Array:
-        """weights @ K[rows, columns]"""
+    def matvec(self, rows: Array, weights: Array, wanted: Array | None = None) -> Array:
+        """weights @ K[rows, columns]. If only some places are `wanted`, the others may be 0."""
         capacity = len(self._owners)
         if capacity < tuning.FEWEST_CACHED_ROWS:
-            return self.gram.matvec(rows, weights, self.columns)
+            if wanted is None:
+                return self.gram.matvec(rows, weights, self.columns)
+            total = np.zeros(len(self.columns))
+            total[wanted] = self.gram.matvec(rows, weights, self.columns[wanted])
+            return total
         total, self._clock = np.zeros(len(self.columns)), self._clock + 1
         slots = self._slot_of[rows]
         held = slots >= 0
@@ -53,17 +73,20 @@ class RowCache:
             add_rows(self._table, self._fetch(rows[some]), weights[some], total)
         return total
 
-    def block(self, places: Array) -> Array:
-        """The Gram matrix of these places of the columns."""
-        points = self.columns[places]
+    def block(self, places: Array, dtype: Any) -> Block:
+        """The Gram matrix of these places of the columns. It is good until the next `matvec`."""
+        points, size = self.columns[places], len(places)
+        # Rows of 4,096 bytes would all compete for the same few cache lines.
+        rows, row_of = np.empty((size, size | 16), dtype), np.full(size, -1)
+        if self.gram.table is not None:
+            return Block(self.gram.table, points, points, rows, row_of)
         slots = self._slot_of[points]
-        held = slots >= 0
-        if not held.any():
-            return self.gram.block(points, points)
-        K, new = np.empty((len(points), len(points))), np.flatnonzero(~held)
-        corner = self.gram.block(points[new], points[new]) if len(new) else K[:0]
-        _gather(self._table, slots, places, new, corner, K)
-        return K
+        new = np.flatnonzero(slots < 0)
+        row_of[new] = first = np.arange(len(new))
+        self.gram.write(
+            points if len(new) == size else points[new], points, rows, first
+        )
+        return Block(self._table, slots, places, rows, row_of)
 
     def shrink(self, places: Array) -> Array:
         """Keep these places of the columns, and return their new places. More rows then fit."""
@@ -98,29 +121,8 @@ class RowCache:
             slots,
             self._clock,
         )
-        for down, across in block_slices(len(rows), len(self.columns)):
-            K = self.gram.block(rows[down], self.columns[across])
-            self._table[slots[down], across] = K
+        self.gram.write(rows, self.columns, self._table, slots)
         return slots
-
-
-@compiled
-def _gather(
-    table: Array, slots: Array, places: Array, new: Array, corner: Array, K: Array
-) -> None:
-    """A held row gives its column too. `corner` has what is left: the new rows among themselves."""
-    for k, slot in enumerate(slots):
-        if slot >= 0:
-            for j, place in enumerate(places):
-                K[k, j] = table[slot, place]
-    for start in range(0, len(slots), 16):
-        # A strip at a time, since columns are slow to read.
-        for k in new:
-            for j in range(start, min(start + 16, len(slots))):
-                K[k, j] = K[j, k]
-    for a, k in enumerate(new):
-        for b, j in enumerate(new):
-            K[k, j] = corner[a, b]
 
 
 @compiled

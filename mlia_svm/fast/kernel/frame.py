@@ -19,7 +19,8 @@ from mlia_svm.fast.compiled.rows import (
     to_csr,
     to_dense,
 )
-from mlia_svm.fast.kernel.gram import Gram, TableGram, gram_of, is_named
+from mlia_svm.fast.kernel.gram import Gram, TableGram
+from mlia_svm.fast.kernel.named import gram_of, is_named
 
 
 class Frame:

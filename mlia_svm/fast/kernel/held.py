@@ -10,6 +10,7 @@ from mlia_svm.fast.kernel.gram import Gram
 
 class HeldGram(Gram):
     value_ns = tuning.HELD_VALUE_NS
+    table: Array
 
     def __init__(self, source: Gram) -> None:
         super().__init__(source.kernel, source.A, source.B)

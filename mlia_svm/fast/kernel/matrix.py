@@ -12,9 +12,11 @@ from mlia_svm.core.rounding import linear_rounding, sum_nearest
 from mlia_svm.fast.compiled.rows import column_sums
 from mlia_svm.fast.kernel.cache import RowCache
 from mlia_svm.fast.kernel.frame import Frame
-from mlia_svm.fast.kernel.gram import Gram, LinearGram, gram_of
+from mlia_svm.fast.kernel.gram import Gram
 from mlia_svm.fast.kernel.held import HeldGram
+from mlia_svm.fast.kernel.named import LinearGram, gram_of
 from mlia_svm.fast.kernel.rank import rank_of_a_sample
+from mlia_svm.fast.kernel.single import SingleGram
 
 
 class KernelMatrix:
@@ -37,7 +39,8 @@ class KernelMatrix:
     ) -> None:
         self.frame, self.X = Frame.fitted(kernel, X, C, balanced)
         self.cache_mb, self.table = cache_mb, None
-        self._use(gram_of(self.frame.kernel, self.X))
+        self._computed = gram_of(self.frame.kernel, self.X)
+        self._use(self._computed)
         self.is_linear = isinstance(self.gram, LinearGram)
         self._last_subset = np.arange(self.X.shape[0]), self.X
 
@@ -51,7 +54,18 @@ class KernelMatrix:
     def _use(self, gram: Gram) -> None:
         self.gram, self.value_ns = gram, gram.value_ns
         self.block, self.matvec = gram.block, gram.matvec
-        self.cache = RowCache(gram, self.X.shape[0], self.cache_mb)
+        self._cache: RowCache | None = None
+
+    @cached_property
+    def single(self) -> SingleGram | None:
+        """K in float32, where that can hold it."""
+        return SingleGram.of(self._computed)
+
+    def cache(self, gram: Gram) -> RowCache:
+        """For `gram` or `single`. One gives way to the other, so they share `cache_mb`."""
+        if self._cache is None or self._cache.gram is not gram:
+            self._cache = RowCache(gram, self.X.shape[0], self.cache_mb)
+        return self._cache
 
     def features(self, rows: Array) -> Matrix:
         """These rows of X, in the frame."""

@@ -17,29 +17,13 @@ from mlia_svm.fast.compiled.jit import compiled
 
 MAX_BLOCK = 2**13
 PLACE = MAX_BLOCK - 1
-_NO_TABLE = np.empty((0, 0))
-
-
-def steps_in_block(
-    K: Array,
-    edges: Array,
-    low: Array,
-    high: Array,
-    c: Array,
-    b_i: Array,
-    cutoff: float,
-    limit: int,
-) -> int:
-    """`pair_steps`, where K holds every row already."""
-    rows, work = np.arange(len(c)), np.empty((3, len(c)), K.dtype)
-    state = edges, low, high, c, b_i, work
-    return int(pair_steps(_NO_TABLE, rows, K, rows, *state, cutoff, limit))
 
 
 @compiled
 def pair_steps(
     table: Array,
-    points: Array,
+    slots: Array,
+    columns: Array,
     block: Array,
     row_of: Array,
     edges: Array,
@@ -54,7 +38,7 @@ def pair_steps(
     """Step until no violation exceeds `cutoff`. It changes c and b_i, and counts its steps.
 
     Variable k's kernel values are block[row_of[k]]. Where row_of[k] is -1, they are copied there
-    on first use, from table[points[k], points]. Group g, of one or two, holds the variables from
+    on first use, from table[slots[k], columns]. Group g, of one or two, holds the variables from
     edges[g] up to edges[g + 1]. `work` is room for three rows. `block`, `b_i` and `work` have one
     dtype. In float32, b_i should come with the bias taken off, and K and b_i within 1e-10 to 1e10.
     """
@@ -64,7 +48,7 @@ def pair_steps(
     filled, largest = 0, 0.0
     for k in range(n):
         row = row_of[k]
-        diagonal[k] = block[row, k] if row >= 0 else table[points[k], points[k]]
+        diagonal[k] = block[row, k] if row >= 0 else table[slots[k], columns[k]]
         filled, largest = max(filled, row + 1), max(largest, abs(diagonal[k]))
         _mark(k, low, high, c, not_up, not_low)
     tau = real(
@@ -86,12 +70,12 @@ def pair_steps(
             if i < 0:
                 continue
             i += edges[g]
-            filled = _fill(i, table, points, block, row_of, filled)
+            filled = _fill(i, table, slots, columns, block, row_of, filled)
             K_i, m = block[row_of[i], :n], b_i[i]
             others = K_i[group], diagonal[group], b_i[group], not_low[group]
             j = _partner(m, diagonal[i], *others, tau, real(cutoff))
         j += edges[g]
-        filled = _fill(j, table, points, block, row_of, filled)
+        filled = _fill(j, table, slots, columns, block, row_of, filled)
         K_j, up, down = block[row_of[j], :n], high[i] - c[i], c[j] - low[j]
         eta = max(np.float64(diagonal[i]) + diagonal[j] - 2.0 * K_i[j], tau)
         t = min((m - b_i[j]) / eta, up, down)
@@ -117,14 +101,20 @@ def _mark(
 
 @compiled
 def _fill(
-    k: int, table: Array, points: Array, block: Array, row_of: Array, filled: int
+    k: int,
+    table: Array,
+    slots: Array,
+    columns: Array,
+    block: Array,
+    row_of: Array,
+    filled: int,
 ) -> int:
     """See that variable k has its row in the block, and return how many have."""
     if row_of[k] >= 0:
         return filled
-    row_of[k], source, row = filled, table[points[k]], block[filled]
-    for place in range(len(points)):
-        value = source[np.uint64(points[place])]
+    row_of[k], source, row = filled, table[slots[k]], block[filled]
+    for place in range(len(columns)):
+        value = source[np.uint64(columns[place])]
         # A number that float32 cannot hold in full is slow, and here it is as good as 0.
         row[place] = value if row.itemsize == 8 or abs(value) > 1e-25 else 0.0
     return filled + 1

@@ -22,7 +22,10 @@ def run_smo(state: DecompositionState, budget: Callable[[], float]) -> Moves:
             and not shrunk
             and proof.smallest_tol >= best.certificate.smallest_tol / 2
         ):
-            reached = False
+            if state.single:
+                state.restart_from(state.c)
+            else:
+                reached = False
         best = found.or_better(best)
         if best.certificate.is_final(tol) or not reached:
             return best

@@ -1,23 +1,30 @@
 """The state of a decomposition method: solve a working set, then update the gradient at once."""
 
+import math
 from collections.abc import Callable, Generator
 
 import numpy as np
+from scipy.linalg import norm
 
 from mlia_svm.core.certificate import can_stretch
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem, DualSolution, merged
 from mlia_svm.core.rounding import EPSILON
 from mlia_svm.fast import tuning
+from mlia_svm.fast.kernel.cache import Block, RowCache
 from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.kernel.single import screened_scores
 from mlia_svm.fast.options import Move, Options
 from mlia_svm.fast.smo.index_sets import Active, IndexSets, index_sets, stays_active
-from mlia_svm.fast.smo.inner_loop import steps_in_block
+from mlia_svm.fast.smo.inner_loop import pair_steps
 from mlia_svm.fast.smo.selection import WorkingSets
 
 
 class DecompositionState:
-    """c for all variables, and the signed gradient b_i = t_i - (Kc)_i of the active ones."""
+    """c for all variables, and the signed gradient b_i = t_i - (Kc)_i of the active ones.
+
+    While it has `single`, it works in float32, and `drift` is the error that b_i has gathered.
+    """
 
     active: Active
     sets: IndexSets
@@ -29,14 +36,22 @@ class DecompositionState:
         self.steps, self.work = 0, 0.0  # in pair steps, and in nanoseconds
         self._step_limit = options.max_steps or tuning.step_limit(len(problem))
         self._working_sets = WorkingSets(len(problem), options.block_size, K.value_ns)
-        self._block = np.empty(0, int), np.empty((0, 0))
+        self._block: tuple[Array, Block] | None = None
+        is_large = len(problem.rows) >= tuning.SINGLE_FROM_POINTS
+        self.single = K.single if is_large else None
         self.unit = 0.0 if callable(problem.unit) else problem.unit  # as last seen
         self._total = float(np.abs(problem.totals).sum())
         # The size of t or, if that is 0, of the terms of a score.
         self._size = self.unit or K.typical_diagonal * self._total
         everyone = np.concatenate(problem.members)
         self._everyone = self._as_active(everyone, problem.places[everyone])
-        self.restart_from(c)
+        self.c = c.copy()
+        self.reconstruct_gradient(roughly=True)
+
+    @property
+    def cache(self) -> RowCache:
+        is_rough = self.single and self.K.table is None
+        return self.K.cache(self.single if is_rough else self.K.gram)
 
     @property
     def is_shrunk(self) -> bool:
@@ -53,17 +68,23 @@ class DecompositionState:
         return self.unit < thin and -2 * self.dual < thin * self._total
 
     def restart_from(self, c: Array) -> Array:
-        """It returns K @ c."""
-        self.c = c.copy()
+        """Go on from c in float64. It returns K @ c."""
+        self.c, self.single, self._block = c.copy(), None, None
         return self.reconstruct_gradient()
 
-    def reconstruct_gradient(self) -> Array:
+    def reconstruct_gradient(self, roughly: bool = False) -> Array:
         """Make every variable active, and return its score without b, computed afresh."""
-        problem, scores = self.problem, np.zeros(len(self.c))
-        self.unshrink()
+        problem, scores, cache = self.problem, np.zeros(len(self.c)), self.cache
+        cache.cover(problem.rows)
+        self.active, self.drift = self._everyone, 0.0
         if self.c.any():
             self.c = problem.tidied(self.c)
-            scores = self.K.cache.matvec(*problem.coefficients(self.c))[problem.places]
+            if roughly or cache.gram is self.K.gram:
+                scores = cache.matvec(*problem.coefficients(self.c))[problem.places]
+                self.drift = self._noise_of(self.c) * (cache.gram is not self.K.gram)
+            else:
+                scores = screened_scores(self.K.gram, cache, problem, self.c)
+                scores = scores[problem.places]
         self._last_b_i = problem.t - scores
         self._set_gradient(self._last_b_i[self.active.variables])
         b = self.sets.b
@@ -90,6 +111,9 @@ class DecompositionState:
     ) -> Generator[Move, None, bool]:
         """Solve working sets until the aim is reached, and return whether it was."""
         while not is_within(aim):
+            if self.drift > tuning.DRIFT_SHARE * self.sets.max_violation:
+                self.reconstruct_gradient()
+                continue
             move = self.solve_working_set()
             if len(move.variables):
                 yield move
@@ -109,7 +133,7 @@ class DecompositionState:
         self._last_b_i[active] = self.b_i
         r = self._last_b_i - problem.biases(b)
         unit = self.unit = problem.unit_at(c, r, b)
-        if max((sets.m - b).max(), (b - sets.M).max()) > tol * unit:
+        if max((sets.m - b).max(), (b - sets.M).max()) + self.drift > tol * unit:
             return False
         if sets.max_violation <= tol * unit / 5 and can_stretch(problem, c, 1 + tol):
             return True
@@ -117,26 +141,26 @@ class DecompositionState:
         return bool(gap <= tol * problem.scale(self.dual + gap, b, unit))
 
     def solve_working_set(self) -> Move:
-        cache = self.K.cache
+        cache = self.cache
         if self.options.shrinking and not cache.has_room:
             self.shrink()
         active, sets = self.active, self.sets
         places = self._working_sets.select(active, sets)
         chosen, whole = active.variables[places], len(places) == len(active.variables)
-        if not np.array_equal(chosen, self._block[0]):
-            self._block = chosen, cache.block(active.columns[places])
-            self.work += tuning.block_ns(len(chosen), self.K.value_ns)
         b = sets.b[self.problem.group[chosen]]
         old, before = self.c[chosen], self.b_i[places] - b
-        c, after, block = old.copy(), before.copy(), self._block[1]
         # If the set is whole, no other variable is kept waiting.
         cutoff = tuning.SETTLED_SHARE ** (1 + whole) * sets.max_violation
-        limit = min(
-            self._step_limit - self.steps, tuning.working_set_step_limit(len(c))
-        )
-        edges = places.searchsorted(active.edges)
-        box = active.lower[places], active.upper[places]
-        steps = steps_in_block(block, edges, *box, c, after, cutoff, limit)
+        c, after, steps = self._pair_steps(places, old, before, cutoff)
+        if self.single:
+            noise = self._noise_of(c - old)
+            is_in_range = 1e-9 < sets.max_violation < 1e9
+            if not (
+                is_in_range and 0 < noise < tuning.NOISE_SHARE * sets.max_violation
+            ):
+                self.restart_from(self.c)
+                return self.solve_working_set()
+            self.drift = math.hypot(self.drift, noise)
 
         moved = c != old
         variables, change = chosen[moved], (c - old)[moved]
@@ -154,19 +178,46 @@ class DecompositionState:
         reason = "pair steps in a working set"
         return Move(reason, variables, c[moved], steps, self.sets.b, self.dual)
 
+    def _pair_steps(
+        self, places: Array, c: Array, b_i: Array, cutoff: float
+    ) -> tuple[Array, Array, int]:
+        """The new c and b_i of a working set, and the steps taken."""
+        active, dtype = self.active, np.float32 if self.single else np.float64
+        chosen = active.variables[places]
+        if self._block and np.array_equal(chosen, self._block[0]):
+            block = self._block[1]
+        else:
+            block = self.cache.block(active.columns[places], dtype)
+            self.work += tuning.block_ns(len(chosen), self.K.value_ns)
+            self._block = (chosen, block) if block.row_of.min() >= 0 else None
+        c, b_i, work = c.copy(), b_i.astype(dtype), np.empty((3, len(c)), dtype)
+        box = (
+            places.searchsorted(active.edges),
+            active.lower[places],
+            active.upper[places],
+        )
+        limit = min(
+            self._step_limit - self.steps, tuning.working_set_step_limit(len(c))
+        )
+        return c, b_i, pair_steps(*block, *box, c, b_i, work, cutoff, limit)
+
+    def _noise_of(self, change: Array) -> float:
+        """The error that float32 leaves in K @ change."""
+        return (
+            self.single.noise * float(norm(change, check_finite=False))
+            if self.single
+            else 0.0
+        )
+
     def shrink(self) -> None:
         """Set aside the variables that are far from being in a violating pair."""
         active, kept = self.active, stays_active(self.active, self.sets)
         if np.count_nonzero(kept) < tuning.SHRINK_TO_SHARE * len(kept):
             self._last_b_i[active.variables] = self.b_i
             kept = np.flatnonzero(kept)
-            columns = self.K.cache.shrink(active.columns[kept])
+            columns = self.cache.shrink(active.columns[kept])
             self.active = self._as_active(active.variables[kept], columns)
             self._set_gradient(self.b_i[kept])
-
-    def unshrink(self) -> None:
-        self.K.cache.cover(self.problem.rows)
-        self.active = self._everyone
 
     def _as_active(self, variables: Array, columns: Array) -> Active:
         problem = self.problem

@@ -1,0 +1,160 @@
+"""The Gram matrices of the four kernels that have a formula in the dot product."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.pieces import pieces
+from mlia_svm.core.polynomial import OVERFLOW
+from mlia_svm.core.rounding import EPSILON
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled import simd, tiles
+from mlia_svm.fast.compiled.rows import as_rows, squared_lengths, to_csr, to_dense
+from mlia_svm.fast.compiled.threads import in_parallel, thread_count
+from mlia_svm.fast.kernel.gram import Gram, TableGram
+
+NAMED = Linear, Polynomial, RBF, Sigmoid  # in the order of their kinds in `tiles`
+NOBODY = np.empty(0, int)
+
+
+class NamedGram(Gram):
+    def __init__(
+        self, kernel: Any, A: Matrix, B: Matrix, a: tiles.Side | None = None
+    ) -> None:
+        super().__init__(kernel, A, B)
+        self.a = a or side_of(A)
+        self.b = self.a if B is A else side_of(B)
+        longest = max(side.squares.max(initial=0) for side in (self.a, self.b))
+        self.formula, self.largest, self.precision = formula_of(kernel, longest)
+        self._scratch: dict[int, tiles.Scratch] = {}
+        self._per_row = len(self.a.rows.values) / max(1, A.shape[0])
+        self.value_ns = tuning.tile_value_ns(self._per_row, self.formula.careful)
+
+    def against(self, B: Matrix) -> Gram:
+        B = to_csr(B) if sparse.issparse(self.A) else to_dense(B)
+        return type(self)(self.kernel, self.A, B, self.a)
+
+    def block(self, rows: Array, columns: Array) -> Array:
+        K = np.empty((len(rows), len(columns)), self.dtype)
+        self.write(rows, columns, K, np.arange(len(rows)))
+        return K
+
+    def write(self, rows: Array, columns: Array, table: Array, slots: Array) -> None:
+        mirrored = rows is columns and self.value_ns > tuning.MIRROR_FROM_NS
+        self._tiles(rows, columns, np.empty(0), table, slots, mirrored)
+
+    def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
+        if weights.ndim == 2:
+            return super().matvec(rows, weights, columns)
+        table = np.empty((0, 0), self.dtype)
+        return self._tiles(rows, columns, weights, table, NOBODY, rows is columns)
+
+    def _tiles(
+        self,
+        rows: Array,
+        columns: Array,
+        weights: Array,
+        table: Array,
+        slots: Array,
+        mirrored: bool,
+    ) -> Array:
+        """It fills the table's slots, and returns weights @ K."""
+        mirrored = mirrored and self.A is self.B
+        count = len(rows) * len(columns) // (1 + mirrored)
+        self.count(count)
+        most = min(int(self.value_ns * count / tuning.THREAD_NS), len(columns) // 32)
+        threads = parts = min(most, thread_count()) if most > 1 else 1
+        # Mirror images add to other parts' columns, so the parts must not depend on the threads.
+        if overlap := mirrored and len(weights) > 0:
+            parts = max(1, min(most, tuning.MIRRORED_PARTS))
+        room = len(columns) + simd.lanes(self.dtype)
+        sums = np.zeros((parts if overlap else 1, 1, room))
+        weights = weights.astype(self.dtype)
+        height = tuning.rows_at_once(self._per_row, self.value_ns * len(columns))
+        for down in pieces(len(rows), height):
+            at, own = (down.start, slice(down.start, None)) if mirrored else (0, down)
+            a = self.a._replace(chosen=rows[down])
+            b = self.b._replace(chosen=columns[at:])
+            targets = [
+                tiles.Target(weights[own], each, slots[own], table, at, mirrored)
+                for each in sums
+            ]
+            self._share(a, b, targets, parts, threads)
+        return np.asarray(sums.sum(axis=0)[0, : len(columns)])
+
+    def _share(
+        self,
+        a: tiles.Side,
+        b: tiles.Side,
+        targets: list[tiles.Target],
+        parts: int,
+        threads: int,
+    ) -> None:
+        def job(thread: int) -> None:
+            if thread not in self._scratch:
+                self._scratch[thread] = scratch_for(self.B, self.dtype)
+            for part in range(thread, parts, threads):
+                target, scratch = targets[part % len(targets)], self._scratch[thread]
+                tiles.tiles(self.formula, a, b, target, scratch, part, parts)
+
+        in_parallel(job, threads)
+
+
+class LinearGram(NamedGram):
+    cache_from_ns = tuning.LINEAR_CACHE_FROM_NS
+
+    def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
+        """By way of w, which costs one pass over the data however many rows there are."""
+        w = weights @ self.A[rows]
+        if 4 * len(columns) < self.B.shape[0]:
+            return (self.B[columns] @ w.T).T
+        return (self.B @ w.T)[columns].T
+
+
+def is_named(kernel: Any) -> bool:
+    return type(kernel) in NAMED
+
+
+def gram_of(kernel: Any, X: Matrix) -> Gram:
+    """The Gram matrix of X with itself."""
+    if isinstance(kernel, Precomputed):
+        return TableGram.of(kernel, X)
+    if not is_named(kernel):
+        return Gram(kernel, X, X)
+    return (LinearGram if isinstance(kernel, Linear) else NamedGram)(kernel, X, X)
+
+
+def formula_of(kernel: Any, longest: float) -> tuple[tiles.Formula, float, float]:
+    """With the largest size of a value, and its relative error."""
+    gamma, coef0 = (float(getattr(kernel, name, 0)) for name in ("gamma", "coef0"))
+    kind, degree, largest = (
+        NAMED.index(type(kernel)),
+        int(getattr(kernel, "degree", 1)),
+        1.0,
+    )
+    if kind == tiles.POLYNOMIAL:
+        with np.errstate(over="ignore"):
+            largest = float(np.float64(gamma * longest + abs(coef0)) ** degree)
+    if not (longest < OVERFLOW and largest < OVERFLOW):
+        raise ValueError(f"the kernel {kernel!r} overflows; scale the features")
+    careful = bool(kind == tiles.RBF and gamma * longest > tuning.CAREFUL_RBF_FROM)
+    cancelled = 2 * gamma * longest if kind == tiles.RBF and not careful else 0
+    formula = tiles.Formula(kind, gamma, coef0, degree, careful)
+    return formula, largest, EPSILON * (degree + cancelled)
+
+
+def side_of(X: Matrix) -> tiles.Side:
+    rows = as_rows(X)
+    return tiles.Side(rows, squared_lengths(rows), NOBODY)
+
+
+def scratch_for(X: Matrix, dtype: Any) -> tiles.Scratch:
+    """Room for any tile of X's points."""
+    d = lines = X.shape[1]
+    if sparse.issparse(X) and d > 1000:
+        lines = min(d, np.sort(np.diff(X.indptr))[-simd.lanes(dtype) :].sum())
+    values = simd.vectors(tiles.GROUP + 1, dtype)
+    return tiles.Scratch(simd.vectors(lines + 1, dtype), np.zeros(d, np.uint32), values)
