@@ -138,7 +138,7 @@ def dot_products(rows: Rows, group: Array, scratch: Scratch) -> None:
                 sums = fma(broadcast(values[k], out), line, sums)
             store(out, place, 0, sums)
         return
-    d = np.int64(rows.starts[1])
+    d: Any = np.int64(rows.starts[1])
     for first in range(0, len(group), TOGETHER):
         upper = _three_starts(rows.starts, group, first)
         lower = _three_starts(rows.starts, group, first + 3)

@@ -50,8 +50,8 @@ class DecompositionState:
 
     @property
     def cache(self) -> RowCache:
-        is_rough = self.single and self.K.table is None
-        return self.K.cache(self.single if is_rough else self.K.gram)
+        single = self.single if self.K.table is None else None
+        return self.K.cache(single or self.K.gram)
 
     @property
     def is_shrunk(self) -> bool:
