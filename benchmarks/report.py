@@ -14,8 +14,7 @@ from llvmlite.binding import get_host_cpu_features
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "benchmarks.md"
 SECTIONS = (
-    "svc",
-    "family",
+    "table",
     "linear_solvers",
     "cluster_rounds",
     "dual_solvers",

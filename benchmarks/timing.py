@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import time
+import tracemalloc
 from collections.abc import Callable
 from statistics import median
 from typing import Any
@@ -14,6 +15,33 @@ def timed(job: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
         result = job()
         times.append(time.perf_counter() - start)
     return median(times), result
+
+
+def typical_time(job: Callable[[], Any]) -> tuple[float, Any]:
+    """As `timed`, but a quick job fills a fifth of a second, and a slow one runs once."""
+    wait_until_idle()
+    first = timed(job, 1)
+    if first[0] > 1:
+        return first
+    return timed(job, max(3, int(0.2 / first[0])))
+
+
+def wait_until_idle() -> None:
+    """A library's threads spin for a while after its call, which would slow the next library."""
+    for _ in range(50):
+        start = time.process_time()
+        time.sleep(0.02)
+        if time.process_time() - start < 0.002:
+            return
+
+
+def peak_bytes(job: Callable[[], Any]) -> int:
+    tracemalloc.start()
+    try:
+        job()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
