@@ -42,7 +42,7 @@ def to_csr(X: Matrix) -> sparse.csr_array:
         places = np.flatnonzero(X != 0)
         starts = np.searchsorted(places, X.shape[1] * np.arange(len(X) + 1))
         return sparse.csr_array((X.take(places), places % X.shape[1], starts), X.shape)
-    X = sparse.csr_array(X)
+    X = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
     if not is_tidy(X):
         X = X.copy()
         X.sum_duplicates()
@@ -68,12 +68,39 @@ def _add_columns(rows: Rows, sums: Array, squares: Array) -> None:
 
 
 def minus(X: Matrix, centre: Array) -> Matrix:
+    """A sparse X gains columns if `centre` is longer."""
     if not centre.any():
         return X
-    if sparse.issparse(X):
-        ones = sparse.csr_array(np.ones((X.shape[0], 1)))
-        return to_csr(X - ones @ sparse.csr_array(centre[None]))
-    return X - centre
+    if not sparse.issparse(X):
+        return X - centre
+    X, moved, n = to_csr(X), np.flatnonzero(centre), X.shape[0]
+    room = X.nnz + n * len(moved) + 1
+    starts = np.zeros(n + 1, np.uint64)
+    into = Rows(np.empty(room), np.empty(room, np.uint32), starts)
+    _subtract(as_rows(X), moved, centre[moved], into)
+    index, end = sparse.get_index_dtype(maxval=room), int(starts[-1])
+    parts = into.values[:end], into.columns[:end].view(np.int32), starts.astype(index)
+    X = sparse.csr_array(parts, (n, len(centre)))
+    X.has_canonical_format = True
+    return X
+
+
+@compiled
+def _subtract(rows: Rows, moved: Array, by: Array, into: Rows) -> None:
+    """Merge each row with the moved columns, and keep no zeros."""
+    size = 0
+    for i in range(len(rows.starts) - 1):
+        k, end = np.int64(rows.starts[i]), np.int64(rows.starts[i + 1])
+        for m in range(len(moved) + 1):
+            while k < end and (m == len(moved) or rows.columns[k] < moved[m]):
+                into.values[size], into.columns[size] = rows.values[k], rows.columns[k]
+                k, size = k + 1, size + 1
+            if m < len(moved):
+                is_stored = k < end and rows.columns[k] == moved[m]
+                into.values[size] = (rows.values[k] if is_stored else 0.0) - by[m]
+                into.columns[size] = moved[m]
+                k, size = k + is_stored, size + (into.values[size] != 0)
+        into.starts[i + 1] = size
 
 
 def as_rows(X: Matrix) -> Rows:
@@ -85,10 +112,15 @@ def as_rows(X: Matrix) -> Rows:
         values, columns = X.ravel(), np.empty(0, np.int32)
         starts = X.shape[1] * np.arange(len(X) + 1)
     return Rows(  # always the same types, so that each loop is compiled once
-        np.require(values, np.float64, ["C", "W"]),
-        np.require(columns, np.int32, ["C", "W"]).view(np.uint32),
+        _plain(values, np.float64),
+        _plain(columns, np.int32).view(np.uint32),
         starts.astype(np.uint64),
     )
+
+
+def _plain(array: Array, dtype: type) -> Array:
+    array = np.ascontiguousarray(array, dtype)
+    return array if array.flags.writeable else array.copy()
 
 
 def squared_lengths(rows: Rows) -> Array:

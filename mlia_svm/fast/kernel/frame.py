@@ -106,13 +106,13 @@ def _laid_out(kernel: Any, X: Matrix) -> Matrix:
     return best_layout(X, tuning.dense_above(X.shape[0])) if is_named(kernel) else X
 
 
-def far_centre(X: Matrix) -> Array:
+def far_centre(X: Matrix, totals: tuple[Array, Array] | None = None) -> Array:
     """A middling entry of each column that lies far from 0 for its width, and 0 for the others.
 
     Such a column is mostly non-zero, so centring it keeps a sparse matrix sparse. A mean would be
-    rounded, and would not take a constant column to 0.
+    rounded, and would not take a constant column to 0. `totals` is `column_sums(X)`.
     """
-    (sums, squares), centre = column_sums(X), np.zeros(X.shape[1])
+    (sums, squares), centre = totals or column_sums(X), np.zeros(X.shape[1])
     with np.errstate(over="ignore"):
         far = np.flatnonzero(sums**2 > 0.9 * X.shape[0] * squares)
     if len(far):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.jit import compiled, prefetch
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
 from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import Iterate, LinearData
@@ -22,17 +22,25 @@ class DualCoordinateDescent:
     """A step on one multiplier breaks sum(c) = 0, which a free bias needs.
 
     So it descends on the augmented Lagrangian: rho/2 sum(c)^2 is added to the objective, and
-    after each sweep b moves as the constraint's multiplier.
+    b moves as the constraint's multiplier. Descent zigzags if all rows point one way, so each
+    step treats them as if they had been centred.
     """
 
     def __init__(self, data: LinearData, losses: Losses, random: Array) -> None:
         self.data, self.losses, self.random = data, losses, random
+        self._mean, along, squares = data.centred
+        curvatures = squares + losses.ridge
         self.rho = data.free_bias * tuning.bias_rho(
-            data.squares + losses.ridge, losses.unit / losses.usual_c.sum()
+            curvatures, losses.unit / losses.usual_c.sum()
         )
+        # A row of zeros goes straight to its bound.
+        inverses = 1 / np.maximum(curvatures + self.rho, 1e-300)
+        # What a step needs of a row lies side by side.
+        self._table = np.array([*losses[:5], inverses, along]).T.copy()
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
         self._sweep = np.zeros(5)  # where `_steps` has got to
+        self._passes = 0.0
 
     @property
     def b(self) -> float:
@@ -41,6 +49,7 @@ class DualCoordinateDescent:
     def restart_from(self, c: Array, b: float) -> None:
         self.c = c.clip(self.losses.low, self.losses.high)
         self.w = weighted_sum(self.data.rows, self.c, self.data.d)
+        self.w -= self.c.sum() * self._mean
         self._b = b - self.losses.level
         self._sweep[:] = 0
 
@@ -56,14 +65,16 @@ class DualCoordinateDescent:
             some = min(steps, int(CALL_NS / data.pass_ns * data.n) + 1)
             self._b, settled = _steps(
                 data.rows,
-                data.squares,
-                self.losses,
+                self._table,
+                self._mean,
+                tuning.relaxation(self._passes),
                 self.rho,
                 self._b,
                 some,
                 aim,
                 *state,
             )
+            self._passes += some / data.n
             progress(some / data.n)
             steps -= some
             if settled:
@@ -74,15 +85,19 @@ class DualCoordinateDescent:
         """The passes after which it has stalled, which depends on how many multipliers are free."""
         data, losses, c = self.data, self.losses, self.c
         if losses.is_squared:
-            return tuning.SQUARED_DESCENT_PASSES
+            return tuning.squared_descent_passes(data.d, data.pass_ns, data.is_narrow)
         free = np.count_nonzero((c != 0) & (c > losses.low) & (c < losses.high))
         return tuning.descent_passes(min(int(free), data.d), data.pass_ns)
 
     def iterates(self, tol: float) -> Iterator[Iterate]:
         """One for each round of some passes. A violation under tol may leave the gap over it."""
         aim, passes, tries = tol * self.losses.unit / 2, 0, tuning.TRIES
+        # The hinge's budget is known only once some multipliers are free.
+        most = self.budget() if self.losses.is_squared else tuning.PASSES_PER_ROUND
         while tries and (not passes or passes < self.budget()):
-            settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
+            settled = self.run(
+                int(min(tuning.PASSES_PER_ROUND, most) * self.data.n), aim
+            )
             yield Iterate(self.w, self.b, self.c, settled)
             if settled:  # so it has not stalled, and earns more passes
                 aim, passes, tries = aim / tuning.TIGHTER_BY, passes // 2, tries - 1
@@ -93,8 +108,9 @@ class DualCoordinateDescent:
 @compiled
 def _steps(
     rows: Rows,
-    squares: Array,
-    losses: Losses,
+    table: Array,
+    mean: Array,
+    relaxation: float,
     rho: float,
     b: float,
     steps: int,
@@ -110,36 +126,47 @@ def _steps(
     since_all, worst, n, total = sweep[3], sweep[4], len(c), 0.0
     for i in range(n):
         total += c[i]
+    # Until the end, w lacks -shift * mean, and b is that of the centred rows.
+    shift = along_w = square = 0.0
+    for j in range(len(w)):
+        along_w, square = along_w + mean[j] * w[j], square + mean[j] ** 2
+    b, settled, pull = b + along_w, False, rho / max(size, 1)
     for _ in range(steps):
         if k == size:
-            quiet = max(worst, rho * abs(total)) <= aim
-            if quiet and size == n:
-                sweep[:] = 0
-                return b, True
-            b += rho * total / 2
-            since_all += size
-            size = moved
-            if quiet or moved == 0 or since_all > 3 * n:
+            quiet = size > 0 and max(worst, rho * abs(total)) <= aim
+            if settled := quiet and size == n:
+                size = k = 0
+                break
+            since_all, size = since_all + size, moved * (size > 0)
+            if quiet or size == 0 or since_all > 2 * n:
                 size, since_all = n, 0
             shuffle(order[:size], random)
-            k, moved, worst = 0, 0, 0.0
+            k, moved, worst, pull = 0, 0, 0.0, rho / size
         look_ahead(rows, order, k)
+        soon = np.int64(order[min(k + 8, n - 1)])
+        prefetch(table, 7 * soon)
+        prefetch(table, 7 * soon + 6)
+        prefetch(c, soon)
         i = order[k]
-        old, curvature = c[i], squares[i] + rho + losses.ridge[i]
-        score = dot(rows, i, w) + b + rho * total + losses.ridge[i] * old
-        up, down = losses.floor[i] - score, losses.ceiling[i] - score
-        # A row of zeros goes straight to its bound.
-        inverse = 1 / max(curvature, 1e-300)
-        new = min(max(old + up * inverse, 0.0), losses.high[i])
-        new += max(min(old + down * inverse, 0.0), losses.low[i])
+        floor, ceiling, low, high = table[i, 0], table[i, 1], table[i, 2], table[i, 3]
+        ridge, inverse, along = table[i, 4], relaxation * table[i, 5], table[i, 6]
+        old, b = c[i], b + pull * total
+        score = b + rho * total + ridge * old - along_w - shift * along
+        score += dot(rows, i, w)
+        up, down = floor - score, ceiling - score
+        new = min(max(old + up * inverse, 0.0), high)
+        new += max(min(old + down * inverse, 0.0), low)
         if new != old:
             add(rows, i, new - old, w)
-            total += new - old
+            total, shift = total + (new - old), shift + (new - old)
+            along_w += (new - old) * (along - square)
             c[i] = new
-            is_positive = old > 0 or (old == 0 and new > 0)
+            is_positive = (old > 0) | ((old == 0) & (new > 0))
             worst = max(worst, abs(up if is_positive else down))
             order[k], order[moved] = order[moved], i
             moved += 1
         k += 1
+    for j in range(len(w)):
+        w[j] -= shift * mean[j]
     sweep[0], sweep[1], sweep[2], sweep[3], sweep[4] = size, k, moved, since_all, worst
-    return b, False
+    return b - along_w, settled

@@ -25,7 +25,7 @@ from mlia_svm.fast.compiled.rows import (
 from mlia_svm.fast.finish.huge_columns.split import huge_columns
 from mlia_svm.fast.kernel.frame import Frame, far_centre
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.design import Design, with_constant
+from mlia_svm.fast.linear.design import Design, scores, with_constant
 from mlia_svm.fast.linear.hessian import Hessian
 
 # Of a feature or a target, times the root of C. Beyond it, squares overflow.
@@ -45,13 +45,20 @@ class LinearData:
     """X is in the frame. A penalised intercept is the weight of a last column of `constant`."""
 
     def __init__(
-        self, frame: Frame, X: Matrix, free_bias: bool, constant: float = 0.0
+        self,
+        frame: Frame,
+        X: Matrix,
+        free_bias: bool,
+        constant: float = 0.0,
+        totals: tuple[Array, Array] | None = None,
     ) -> None:
+        """`totals` is `column_sums(X)`, if that is known."""
         self.frame, self.free_bias, self.constant = frame, free_bias, constant
         self.X = with_constant(X, constant) if constant else X
         self.rows = as_rows(self.X)
         self.squares = squared_lengths(self.rows)
         self.n, self.d = self.X.shape
+        self._totals = totals or column_sums(self.X)
         self.pass_ns = tuning.pass_ns(self.n, self.X.size, sparse.issparse(X))
 
     @classmethod
@@ -60,19 +67,30 @@ class LinearData:
     ) -> "LinearData":
         """With no `intercept_scaling` the intercept is free, and so the origin may move."""
         free_bias = fit_intercept and intercept_scaling is None
-        columns, centre = None, None
-        if sparse.issparse(X):  # very wide data loses its empty columns
+        columns = centre = totals = None
+        if sparse.issparse(X) and X.shape[1] > X.nnz:  # it loses its empty columns
             narrow, X = Frame.fitted(Linear(), X, 1.0, balanced=False)
             columns = narrow.arguments[1]
         X = best_layout(X, tuning.LINEAR_DENSE_ABOVE)
-        if free_bias and (middle := _centre(X)).any():
-            centre, X = middle, minus(X, middle)
-        frame = Frame(Linear(), columns, centre=centre)
-        return cls(frame, X, free_bias, fit_intercept * (intercept_scaling or 0.0))
+        if free_bias and (middle := far_centre(X, totals := column_sums(X))).any():
+            centre, X, totals = middle, minus(X, middle), None
+        constant = fit_intercept * (intercept_scaling or 0.0)
+        return cls(
+            Frame(Linear(), columns, centre=centre), X, free_bias, constant, totals
+        )
 
     @cached_property
     def huge(self) -> Array:
-        return huge_columns(self.X)
+        return huge_columns(self.X, self._totals)
+
+    @cached_property
+    def centred(self) -> tuple[Array, Array, Array]:
+        """The mean m, each x . m, and each |x - m|^2. Without a free bias, m stays 0."""
+        if not self.free_bias:
+            return np.zeros(self.d), np.zeros(self.n), self.squares
+        mean = self._totals[0] / self.n
+        along = scores(self.X, self.rows, mean)
+        return mean, along, np.maximum(self.squares - 2 * along + mean @ mean, 0)
 
     @cached_property
     def is_narrow(self) -> bool:
@@ -127,17 +145,17 @@ class LinearData:
         v = np.where(np.abs(v - ideal) <= sum_rounding(4 * v_sizes, self.n), ideal, v)
         b = np.full(len(problem.totals), float(at.b))
         if penalty == "l2":
-            scores = Scores.of_weights(values, w, v, rounding)
+            seen = Scores.of_weights(values, w, v, rounding)
         else:  # the conjugate of |w|_1 is 0 where |v|_inf <= 1, and infinite elsewhere
             excess = max(1.0, np.abs(v).max())
             mismatch = float((np.abs(w) - w * v / excess).sum())
-            c, scores = (
+            c, seen = (
                 c / excess,
                 Scores(values, rounding, np.abs(w).sum(), 0.0, mismatch),
             )
         if problem.ridge is not None:
-            return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
-        return certified(problem, c, b, scores, tol, w)  # stretching may help the hinge
+            return DualSolution(c, b, certificate_of(problem, c, b, seen), w=w)
+        return certified(problem, c, b, seen, tol, w)  # stretching may help the hinge
 
     def check_range(self, problem: DualProblem) -> None:
         if not 1 / LARGEST < (most := float(problem.C.max())) < LARGEST:
@@ -164,17 +182,6 @@ def widened(frame: Frame, w: Array, d: int) -> Array:
     return np.asarray(frame.widened(sparse.csr_matrix(w[None]), d).toarray()[0])
 
 
-def _centre(X: Matrix) -> Array:
-    """Descent zigzags if all rows point one way, so dense data may lose its whole mean."""
-    centre = far_centre(X)
-    if sparse.issparse(X):
-        return centre
-    means, squares = (sums / len(X) for sums in column_sums(X))
-    with np.errstate(over="ignore"):  # `check_range` names the cause
-        is_worth_a_copy = means @ means > tuning.OFF_CENTRE_SHARE * squares.sum()
-    return np.where(centre, centre, means) if is_worth_a_copy else centre
-
-
 def _balanced(problem: DualProblem, c: Array) -> Array:
     """The free variables share what the sum is off by, so that none of them reaches a bound."""
     room, excess = np.minimum(c - problem.low, problem.high - c), c.sum()
@@ -190,7 +197,7 @@ def _products(
     rows: Rows,
     w: Array,
     c: Array,
-    scores: Array,
+    values: Array,
     score_sizes: Array,
     v: Array,
     v_sizes: Array,
@@ -203,6 +210,7 @@ def _products(
             x = rows.values[k]
             score += x * w[j]
             size += abs(x * w[j])
-            v[j] += c_i * x
-            v_sizes[j] += abs(c_i * x)
-        scores[i], score_sizes[i] = score, size
+            if c_i:
+                v[j] += c_i * x
+                v_sizes[j] += abs(c_i * x)
+        values[i], score_sizes[i] = score, size

@@ -7,7 +7,15 @@ from scipy import sparse
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.compiled.rows import Rows, add, as_rows, column_sums, dot, to_dense
+from mlia_svm.fast.compiled.rows import (
+    Rows,
+    add,
+    as_rows,
+    column_sums,
+    dot,
+    minus,
+    to_dense,
+)
 from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.hessian import Hessian, RowProducts
 
@@ -46,10 +54,7 @@ class Design:
         return float(np.delete(squares, self.stiff).sum() or squares.sum())
 
     def scores(self, w: Array) -> Array:
-        if not sparse.issparse(self.Z):
-            return np.asarray(self.Z @ w)
-        _scores(self.rows, w, scores := np.empty(self.n))
-        return scores
+        return scores(self.Z, self.rows, w)
 
     def weighted_sum(self, c: Array) -> Array:
         return weighted_sum(self.rows, c, self.d)
@@ -67,6 +72,14 @@ class Design:
         return self.rows._replace(values=self.rows.values**2)
 
 
+def scores(X: Matrix, rows: Rows, w: Array) -> Array:
+    """X @ w, where `rows` is `as_rows(X)`."""
+    if not len(rows.columns):
+        return np.asarray(X @ w)
+    _scores(rows, w, values := np.empty(X.shape[0]))
+    return values
+
+
 def weighted_sum(rows: Rows, c: Array, d: int) -> Array:
     """c @ rows, which skips the rows where c is 0."""
     _add_rows(rows, c, total := np.zeros(d))
@@ -76,11 +89,8 @@ def weighted_sum(rows: Rows, c: Array, d: int) -> Array:
 def with_constant(X: Matrix, value: float) -> Matrix:
     n, d = X.shape
     if not sparse.issparse(X):
-        return np.hstack([X, np.full((n, 1), value)])
-    ends = X.indptr[1:]
-    parts = np.insert(X.data, ends, value), np.insert(X.indices, ends, d)
-    starts = X.indptr + np.arange(n + 1, dtype=X.indptr.dtype)
-    return sparse.csr_array((*parts, starts), (n, d + 1))
+        return np.concatenate([X, np.full((n, 1), value)], axis=1)
+    return minus(X, np.append(np.zeros(d), -value))
 
 
 @compiled

@@ -12,8 +12,9 @@ from scipy import sparse
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.linear import tuning
+from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
 from mlia_svm.fast.linear.design import Design
-from mlia_svm.fast.linear.hessian import cholesky, cholesky_solve, row_products
+from mlia_svm.fast.linear.hessian import row_products
 
 Solver = Callable[[Array], Array]
 
@@ -53,10 +54,10 @@ class NewtonSystem:
     def solve_stiff(self, gradient: Array) -> Array:
         """With all other weights held."""
         stiff, direction = self.design.stiff, np.zeros(len(gradient))
-        L = self._factor(
+        R = self._factor(
             self._stiff_hessian(self.curvature), self.design.penalised[stiff]
         )
-        direction[stiff] = -cholesky_solve(L, gradient[stiff])
+        direction[stiff] = -cholesky_solve(R, gradient[stiff])
         return direction
 
     def _by_columns(self, gradient: Array) -> Array:
@@ -72,15 +73,15 @@ class NewtonSystem:
         design, stiff, others = self.design, self.design.stiff, self.curvature.copy()
         others[rows] = 0
         Z, S = design.Z[rows], design.stiff_columns[rows]
-        L, transposed = cholesky(products, 1 / self.curvature[rows]), Z.T
-        through = cholesky_solve(L, S)
+        R, transposed = cholesky(products, 1 / self.curvature[rows]), Z.T
+        through = cholesky_solve(R, S)
         H = S.T @ through + self._stiff_hessian(others)
         schur = self._factor(H, design.penalised[stiff])
 
         def solve(right: Array) -> Array:
             x = right / diagonal
             x[stiff] = 0
-            change = cholesky_solve(L, Z @ x) if len(rows) else np.zeros(0)
+            change = cholesky_solve(R, Z @ x) if len(rows) else np.zeros(0)
             in_stiff = cholesky_solve(schur, right[stiff] - change @ S)
             if len(rows):
                 x -= transposed @ (change + through @ in_stiff) / diagonal

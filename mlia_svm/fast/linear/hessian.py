@@ -1,20 +1,19 @@
-"""Products of a matrix with itself, and their Cholesky factors."""
+"""Products of a matrix with itself."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.compiled.rows import Rows, add, as_rows, squared_lengths
+from mlia_svm.fast.compiled.rows import Rows, as_rows, squared_lengths
+from mlia_svm.fast.compiled.simd import WIDTH, broadcast, fma, load, store
 from mlia_svm.fast.linear import tuning
+from mlia_svm.fast.linear.cholesky import padded_zeros
 from mlia_svm.fast.tuning import CALL_NS
 
-# The curvatures, their Hessian, and the most that its diagonal has been since it was last 0.
-Snapshot = tuple[Array, Array, Array]
+BLOCK = 48  # dense rows that are added together, and stay in the first cache
 
 
 class Hessian:
@@ -27,46 +26,49 @@ class Hessian:
         self.row_ns = tuning.outer_product_ns(
             (entries**2).sum() / max(len(entries), 1), self.is_sparse
         )
-        self._last: Snapshot | None = None
-        self._first: Snapshot | None = None  # every class starts from the same one
+        self._H: Array | None = None
 
     def solve_ns(self, rows: int) -> float:
         """To add up this many rows, and factor the result."""
         return rows * self.row_ns + tuning.cholesky_ns(self.Z.shape[1])
 
     def at(self, curvature: Array) -> Array:
-        """Only its upper triangle counts. Do not write to it."""
-        d = self.Z.shape[1]
-        change, H, peak = curvature, np.zeros((d, d)), np.zeros(d)
-        for known in self._last, self._first:
-            if known and np.count_nonzero(curvature != known[0]) < np.count_nonzero(
-                change
-            ):
-                change, H, peak = curvature - known[0], known[1].copy(), known[2]
-        self._add(change, H)
-        if (H.diagonal() < 1e-4 * peak).any():  # the subtraction has lost its digits
-            H, peak = np.zeros((d, d)), np.zeros(d)
-            self._add(curvature, H)
-        self._last = curvature.copy(), H, np.maximum(peak, H.diagonal())
-        self._first = self._first or self._last
-        return H
-
-    def _add(self, amounts: Array, H: Array) -> None:
-        changed = (amounts != 0).nonzero()[0]
-        by_blas = (
-            not self.is_sparse and len(changed) * H.size > tuning.BLAS_FROM_PRODUCTS
+        """Only its upper triangle counts. Do not write to it; the next call will."""
+        n, d = self.Z.shape
+        if self._H is None:
+            self._H, self._known, self._peak = (
+                padded_zeros(d, d),
+                np.zeros(n),
+                np.zeros(d),
+            )
+            self._changed, self._amounts = np.empty(n, np.int64), np.empty(n)
+        H, count = (
+            self._H,
+            _changes(curvature, self._known, self._changed, self._amounts),
         )
+        if count >= 0:
+            self._add(self._changed[:count], self._amounts[:count], H)
+        if count < 0 or _has_lost_digits(H, self._peak):
+            self._H = None
+            return self.at(curvature)
+        return H[:, :d]
+
+    def _add(self, changed: Array, amounts: Array, H: Array) -> None:
+        d = len(H)
+        by_blas = not self.is_sparse and d > tuning.LAPACK_ABOVE_COLUMNS
         most = 2048 if by_blas else int(CALL_NS / self.row_ns) + 1
         for start in range(0, len(changed), most):
-            some = changed[start : start + most]
-            if not by_blas:
-                _add_outer_products(self.rows, some, amounts, H)
-                continue
-            for sign, combine in (1, np.add), (-1, np.subtract):
-                if len(rows := some[sign * amounts[some] > 0]):
-                    A = self.Z[rows]
-                    A *= np.sqrt(sign * amounts[rows])[:, None]
-                    combine(H, A.T @ A, out=H)
+            some, by = changed[start : start + most], amounts[start : start + most]
+            if self.is_sparse:
+                _add_sparse_products(self.rows, some, by, H)
+            elif not by_blas:
+                _add_dense_products(self.rows, some, by, padded_zeros(BLOCK, d), H)
+            else:
+                for sign, combine in (1, np.add), (-1, np.subtract):
+                    if (chosen := sign * by > 0).any():
+                        A = self.Z[some[chosen]]
+                        A *= np.sqrt(sign * by[chosen])[:, None]
+                        combine(H[:, :d], A.T @ A, out=H[:, :d])
 
 
 class RowProducts:
@@ -98,35 +100,53 @@ def row_products(A: Matrix) -> Array:
     return Hessian(A.T.tocsr() if sparse.issparse(A) else A.T).at(np.ones(A.shape[1]))
 
 
-def cholesky(H: Array, diagonal: Array) -> Array:
-    """The lower factor of H + diag(diagonal), damped as little as rounding allows."""
-    if not len(H):
-        return H
-    damping = 1e-15 * len(H)
-    while True:
-        A = H.copy()
-        A.flat[:: len(A) + 1] = (1 + damping) * H.diagonal() + diagonal
-        # NumPy's, as for the products. SciPy's BLAS has its own threads, and the two fight.
-        with suppress(np.linalg.LinAlgError):
-            return np.linalg.cholesky(A, upper=True).T
-        if damping > 1:
-            return np.diag(np.sqrt(np.abs(A.diagonal())))
-        damping *= 100
-
-
-def cholesky_solve(L: Array, right: Array) -> Array:
-    return np.asarray(lapack.dpotrs(L, right, lower=True)[0]) if right.size else right
+@compiled
+def _changes(new: Array, known: Array, changed: Array, amounts: Array) -> int:
+    """List what `known` lacks, and bring it up to date. -1 says that a fresh sum is shorter."""
+    count = afresh = 0
+    for i in range(len(new)):
+        changed[count], amounts[count] = i, new[i] - known[i]
+        count += new[i] != known[i]
+        afresh += new[i] != 0
+        known[i] = new[i]
+    return count if count <= afresh else -1
 
 
 @compiled
-def _add_outer_products(rows: Rows, which: Array, amounts: Array, H: Array) -> None:
-    for i in which:
-        start, end = rows.starts[i], rows.starts[i + 1]
-        for k in range(start, end):
-            amount = amounts[i] * rows.values[k]
-            if len(rows.columns):
-                line = H[rows.columns[k]]
-                for other in range(k, end):
-                    line[rows.columns[other]] += amount * rows.values[other]
-            else:
-                add(rows, i, amount, H[k - start])
+def _has_lost_digits(H: Array, peak: Array) -> bool:
+    """By subtraction. `peak` is the most that the diagonal has been."""
+    lost = False
+    for j in range(len(H)):
+        peak[j] = max(peak[j], H[j, j])
+        lost |= H[j, j] < 1e-4 * peak[j]
+    return lost
+
+
+@compiled
+def _add_sparse_products(rows: Rows, which: Array, amounts: Array, H: Array) -> None:
+    for m, i in enumerate(which):
+        end = rows.starts[i + 1]
+        for k in range(rows.starts[i], end):
+            amount, line = amounts[m] * rows.values[k], H[rows.columns[k]]
+            for other in range(k, end):
+                line[rows.columns[other]] += amount * rows.values[other]
+
+
+@compiled
+def _add_dense_products(
+    rows: Rows, which: Array, amounts: Array, block: Array, H: Array
+) -> None:
+    d, panels = len(H), H.shape[1] // WIDTH
+    for first in range(0, len(which), BLOCK):
+        size = min(BLOCK, len(which) - first)
+        for m in range(size):
+            row = rows.values[rows.starts[which[first + m]] :]
+            for j in range(d):
+                block[m, j] = row[j]
+        for p in range(panels):
+            for j in range(min(d, (p + 1) * WIDTH)):
+                line = load(H, j * panels + p)
+                for m in range(size):
+                    amount = broadcast(amounts[first + m] * block[m, j])
+                    line = fma(amount, load(block, m * panels + p), line)
+                store(H, j * panels + p, line)

@@ -24,7 +24,7 @@ from mlia_svm.fast.compiled.rows import (
 )
 from mlia_svm.fast.compiled.threads import interruptible
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.hessian import cholesky
+from mlia_svm.fast.linear.cholesky import cholesky, substitute
 from mlia_svm.fast.tuning import CALL_NS, INTERRUPTIBLE_FROM_ENTRIES
 
 
@@ -77,7 +77,7 @@ class Lasso:
         diagonal = H.diagonal().copy()
 
         def factor(free: Array) -> Array:
-            return cholesky(H[free][:, free], 1e-14 * diagonal[free]).T
+            return cholesky(H[free][:, free], 1e-14 * diagonal[free])
 
         self._alternate(H, False, diagonal, factor, aim)
 
@@ -199,7 +199,9 @@ def _feature_sign(
 ) -> None:
     """Go towards the least with these signs. A weight that reaches 0 stays there, and leaves R."""
     for k in range(len(free), max(len(free) - most_leaving, 0), -1):
-        _solve(R, k, downhill, move)
+        for i in range(k):
+            move[i] = downhill[i]
+        substitute(R, k, move)
         length, leaving = 1.0, -1
         for i in range(k):
             now = w[free[i]] + step[free[i]]
@@ -214,23 +216,6 @@ def _feature_sign(
         for i in range(leaving, k - 1):
             free[i], downhill[i] = free[i + 1], downhill[i + 1]
         _delete_column(R, k, leaving)
-
-
-@compiled
-def _solve(R: Array, k: int, right: Array, x: Array) -> None:
-    """R'R x = right, in the first k rows and columns."""
-    for i in range(k):
-        x[i] = right[i]
-    for i in range(k):
-        x[i] /= R[i, i]
-        known, line, rest = x[i], R[i, i + 1 : k], x[i + 1 : k]
-        for j in range(len(line)):
-            rest[j] -= known * line[j]
-    for i in range(k - 1, -1, -1):
-        total, line, rest = x[i], R[i, i + 1 : k], x[i + 1 : k]
-        for j in range(len(line)):
-            total -= line[j] * rest[j]
-        x[i] = total / R[i, i]
 
 
 @compiled

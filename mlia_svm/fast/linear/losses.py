@@ -32,6 +32,10 @@ class Losses(NamedTuple):
         box = problem.low[-n:], problem.high[:n]
         return cls(t[:n], t[-n:], *box, ridge, level, float(problem.unit))
 
+    def of_rows(self, rows: Array) -> "Losses":
+        floor, ceiling, low, high, ridge = (each[rows] for each in self[:5])
+        return Losses(floor, ceiling, low, high, ridge, self.level, self.unit)
+
     @property
     def is_squared(self) -> bool:
         return bool(self.ridge[0])

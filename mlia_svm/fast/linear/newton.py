@@ -30,6 +30,9 @@ class Newton:
     def __init__(self, design: Design, losses: Losses, start: Iterate | None) -> None:
         self.design, self.losses, n = design, losses, design.n
         self.w = np.zeros(design.d)
+        self.held = np.zeros(
+            design.d
+        )  # sum_i c_i z_i over rows that the design leaves out
         # For each row: floor - score, ceiling - score, dc/dr within the box, c, and dc/dr.
         self._state = np.zeros((5, n))
         self._residuals = self._state[:2]
@@ -110,7 +113,11 @@ class Newton:
         return self.penalty(self.w) + float(self.c @ (self.c / self._gain)) / 2
 
     def _gradient(self) -> Array:
-        return self.design.penalised * self.w - self.design.weighted_sum(self.c)
+        return (
+            self.design.penalised * self.w
+            - self.held
+            - self.design.weighted_sum(self.c)
+        )
 
     def _begin_at(self, start: Iterate) -> None:
         """Unless it is worse than w = 0, when its residuals would start with few digits."""

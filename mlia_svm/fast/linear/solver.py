@@ -24,6 +24,7 @@ from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.l1 import L1Newton
 from mlia_svm.fast.linear.losses import Losses
 from mlia_svm.fast.linear.newton import Newton
+from mlia_svm.fast.linear.shrinking import shrunk_newton
 from mlia_svm.fast.options import Options
 from mlia_svm.fast.solver import solve_dual
 
@@ -94,16 +95,17 @@ def _iterates(
         newton.by_qr = True
         yield from newton.iterates(tol, 0)
         return
-    is_newton_sooner = (squared and data.is_narrow) or data.huge.any()
-    if options.by_descent and not is_newton_sooner:
-        random = np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
+    # Where every row has curvature, Newton's first step is its last.
+    is_quadratic = squared and problem.is_regression and data.is_narrow
+    if options.by_descent and not is_quadratic and not data.huge.any():
+        random = np.array([options.seed], np.uint64)
         descent = DualCoordinateDescent(data, losses, random)
         if start and start.c.any():
             descent.restart_from(start.c, start.b)
         yield from descent.iterates(tol)
         start = Iterate(descent.w, descent.b, descent.c)
     plain_steps = tuning.PLAIN_STEPS if squared else 0
-    yield from Newton(data.design, losses, start).iterates(tol, plain_steps)
+    yield from shrunk_newton(data, losses, start, tol, plain_steps)
     if not squared and data.squares.max() < OVERFLOW:  # a kernel would refuse more
         yield _by_dual_solver(data, problem, tol)
     yield from _on_principal_axes(data, losses, tol)

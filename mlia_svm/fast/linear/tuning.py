@@ -9,7 +9,6 @@ from mlia_svm.fast.tuning import interior_point_ns
 
 # A pass is one visit to each row: a dot product, and perhaps an update of w.
 LINEAR_DENSE_ABOVE = 1 / 3  # the share of non-zeros
-OFF_CENTRE_SHARE = 0.1  # |mean|^2 over the mean of |x|^2, above which rows are centred
 TRIES = 5  # answers whose certificates may fall short, before the next method is tried
 TIGHTER_BY = 40  # each try divides the aim by this; the last must reach qp.FINEST
 
@@ -24,9 +23,15 @@ PROXIMAL_ROUNDS = 60
 ROUND_ERROR = 0.1  # of a round's charge, within which its steps may stop
 FIRST_CORNER, NARROWEST_CORNER = 0.3, 1e-7  # as a share of the problem's unit
 
+# Newton's method on the rows near a corner.
+SHRINK_FROM_NS = 1e5  # of a pass; a cheaper one is not worth a copy of some rows
+MOST_NEAR_SHARE, WIDENINGS = 0.5, 4
+
 # Newton's direction.
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
-BLAS_FROM_PRODUCTS = 1e5  # multiplications in an update of the Hessian
+LAPACK_ABOVE_COLUMNS = (
+    400  # for a Hessian and its factor; with fewer, loops are quicker
+)
 FORCING = 0.1  # the share of the gradient that a rough direction may leave
 STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000
 DIAGONAL_SHARE = 0.1  # of the Hessian's diagonal, in the preconditioner
@@ -77,6 +82,21 @@ def is_narrow(solve_ns: float, pass_ns: float) -> bool:
     return solve_ns < 1e6 + 50 * pass_ns
 
 
+def band(violations: Any) -> float:
+    """How far the scores may yet move, given the KKT violations that descent has left."""
+    return 3 * math.sqrt(violations @ violations / max(len(violations), 1))
+
+
+def is_time_to_look(steps: int) -> bool:
+    """At the held rows."""
+    return steps in (3, 9, 27)
+
+
+def relaxation(passes: float) -> float:
+    """What each step of descent is multiplied by. The slower it is, the more overshooting helps."""
+    return 1 + 0.6 * (passes + 3) / (passes + 23)
+
+
 def narrowing(violations: Any, is_narrow: bool) -> Any:
     """What a round divides each row's corner by.
 
@@ -101,6 +121,12 @@ def descent_passes(unknowns: int, pass_ns: float) -> float:
     """On the hinge. It has stalled when it has cost about half of what Newton's method would."""
     step_ns = 5e4 + pass_ns + cholesky_ns(unknowns)
     return min(12 * step_ns / pass_ns, MOST_DESCENT_PASSES)
+
+
+def squared_descent_passes(d: int, pass_ns: float, is_narrow: bool) -> float:
+    """A few passes save Newton's method its first and dearest steps. Small data can afford more."""
+    few = 4 + (1e5 + 4 * cholesky_ns(d)) / pass_ns if is_narrow else math.inf
+    return min(few, SQUARED_DESCENT_PASSES)
 
 
 def most_entering(support: int) -> int:

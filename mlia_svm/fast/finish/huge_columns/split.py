@@ -24,9 +24,9 @@ from mlia_svm.fast.finish.crossover import constraint_matrix, crossover
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 
 
-def huge_columns(X: Matrix) -> Array:
+def huge_columns(X: Matrix, totals: tuple[Array, Array] | None = None) -> Array:
     """A mask of those that outweigh the small ones together, if any does so enough to stall SMO."""
-    squares = column_sums(X)[1]
+    squares = (totals or column_sums(X))[1]
     used = np.sort(squares[squares > 0])
     most = (
         tuning.MOST_HUGE_SPARSE_COLUMNS
