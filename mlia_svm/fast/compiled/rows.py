@@ -42,7 +42,7 @@ def to_csr(X: Matrix) -> sparse.csr_array:
         places = np.flatnonzero(X != 0)
         starts = np.searchsorted(places, X.shape[1] * np.arange(len(X) + 1))
         return sparse.csr_array((X.take(places), places % X.shape[1], starts), X.shape)
-    X = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
+    X = sparse.csr_array(X)
     if not is_tidy(X):
         X = X.copy()
         X.sum_duplicates()
@@ -68,21 +68,19 @@ def _add_columns(rows: Rows, sums: Array, squares: Array) -> None:
 
 
 def minus(X: Matrix, centre: Array) -> Matrix:
-    """A sparse X gains columns if `centre` is longer."""
+    """A sparse X must be as `to_csr` leaves it. It gains columns if `centre` is longer."""
     if not centre.any():
         return X
     if not sparse.issparse(X):
         return X - centre
-    X, moved, n = to_csr(X), np.flatnonzero(centre), X.shape[0]
+    moved, n = np.flatnonzero(centre), X.shape[0]
     room = X.nnz + n * len(moved) + 1
     starts = np.zeros(n + 1, np.uint64)
     into = Rows(np.empty(room), np.empty(room, np.uint32), starts)
     _subtract(as_rows(X), moved, centre[moved], into)
     index, end = sparse.get_index_dtype(maxval=room), int(starts[-1])
     parts = into.values[:end], into.columns[:end].view(np.int32), starts.astype(index)
-    X = sparse.csr_array(parts, (n, len(centre)))
-    X.has_canonical_format = True
-    return X
+    return sparse.csr_array(parts, (n, len(centre)))
 
 
 @compiled

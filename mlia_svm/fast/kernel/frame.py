@@ -65,7 +65,9 @@ class Frame:
             X = _narrowed(to_csr(X), self._columns)
         if self.expansion:
             X = self.expansion.points(X)
-        return X if self.centre is None else minus(X, self.centre)
+        if self.centre is None:
+            return X
+        return minus(to_csr(X) if sparse.issparse(X) else X, self.centre)
 
     @property
     def is_moved(self) -> bool:

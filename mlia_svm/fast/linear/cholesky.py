@@ -7,16 +7,19 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
-from mlia_svm.fast.compiled.simd import WIDTH, broadcast, fma, load, store
+from mlia_svm.fast.compiled.simd import broadcast, fma, lanes, load, store, vectors
 from mlia_svm.fast.linear import tuning
+
+WIDTH = lanes(np.float64)
+_MINUS_ONES = -np.ones(WIDTH)
 
 
 def padded_zeros(rows: int, columns: int) -> Array:
     """With more columns, so that each row is a whole number of vectors."""
-    width = -(-columns // WIDTH) * WIDTH
-    room = np.zeros(rows * width + 7)
-    first = -room.ctypes.data // 8 % 8  # a load across two cache lines costs double
-    return room[first : first + rows * width].reshape(rows, width)
+    panels = -(-columns // WIDTH) or 1
+    return np.asarray(vectors((rows or 1) * panels, np.float64)).reshape(
+        -1, panels * WIDTH
+    )[:rows]
 
 
 def cholesky(H: Array, diagonal: Array) -> Array:
@@ -30,7 +33,7 @@ def cholesky(H: Array, diagonal: Array) -> Array:
         if d <= tuning.LAPACK_ABOVE_COLUMNS:
             R = padded_zeros(d, d)
             R[:, :d] = H
-            if _factor(R, diagonal, damping):
+            if _factor(R, diagonal, damping, _MINUS_ONES):
                 return R
         else:
             A = H.copy()
@@ -66,22 +69,46 @@ def substitute(R: Array, k: int, x: Array) -> None:
 
 
 @compiled
-def _factor(R: Array, diagonal: Array, damping: float) -> bool:
-    """In place, WIDTH columns at a time. It returns False at a pivot that is not positive."""
-    d, panels = len(R), R.shape[1] // WIDTH
+def add_products(block: Array, amounts: Array, H: Array, first: int) -> None:
+    """Add block' diag(amounts) block to the upper triangle of H, from row `first` on.
+
+    Both are padded. Two rows of H at a time share each load.
+    """
+    for column in range(first - first % WIDTH, len(H), WIDTH):
+        end = min(len(H), column + WIDTH)
+        for i in range(first, end, 2):
+            j = min(i + 1, end - 1)
+            upper, lower = load(H, i, column), load(H, j, column)
+            for m in range(len(block)):
+                line = load(block, m, column)
+                upper = fma(broadcast(amounts[m] * block[m, i], H), line, upper)
+                lower = fma(broadcast(amounts[m] * block[m, j], H), line, lower)
+            store(H, i, column, upper)
+            store(H, j, column, lower)
+
+
+@compiled
+def _factor(R: Array, diagonal: Array, damping: float, minus_ones: Array) -> bool:
+    """In place, WIDTH rows at a time. It returns False at a pivot that is not positive."""
+    d, zero = len(R), broadcast(0.0, R)
     for i in range(d):
         R[i, i] += damping * R[i, i] + diagonal[i]
-    for p in range(panels):
-        for i in range(min(d, (p + 1) * WIDTH)):
-            line, pivot = load(R, i * panels + p), R[i, i]
-            for k in range(i):
-                line = fma(broadcast(-R[k, i]), load(R, k * panels + p), line)
-            if i >= p * WIDTH:
-                store(R, i * panels + p, line)
-                if not R[i, i] > 0:
-                    return False
-                pivot = math.sqrt(R[i, i])
-            store(R, i * panels + p, fma(broadcast(1 / pivot), line, broadcast(0.0)))
-            for j in range(p * WIDTH, i):
+    for first in range(0, d, WIDTH):
+        end = min(d, first + WIDTH)
+        for i in range(first, end):
+            pivot = R[i, i]
+            for k in range(first, i):
+                pivot -= R[k, i] ** 2
+            if not pivot > 0:
+                return False
+            root = math.sqrt(pivot)
+            for column in range(first, d, WIDTH):
+                line = load(R, i, column)
+                for k in range(first, i):
+                    line = fma(broadcast(-R[k, i], R), load(R, k, column), line)
+                store(R, i, column, fma(broadcast(1 / root, R), line, zero))
+            R[i, i] = root
+            for j in range(i):
                 R[i, j] = 0.0
+        add_products(R[first:end], minus_ones, R, end)
     return True

@@ -85,19 +85,15 @@ class DualCoordinateDescent:
         """The passes after which it has stalled, which depends on how many multipliers are free."""
         data, losses, c = self.data, self.losses, self.c
         if losses.is_squared:
-            return tuning.squared_descent_passes(data.d, data.pass_ns, data.is_narrow)
+            return tuning.SQUARED_DESCENT_PASSES
         free = np.count_nonzero((c != 0) & (c > losses.low) & (c < losses.high))
         return tuning.descent_passes(min(int(free), data.d), data.pass_ns)
 
     def iterates(self, tol: float) -> Iterator[Iterate]:
         """One for each round of some passes. A violation under tol may leave the gap over it."""
         aim, passes, tries = tol * self.losses.unit / 2, 0, tuning.TRIES
-        # The hinge's budget is known only once some multipliers are free.
-        most = self.budget() if self.losses.is_squared else tuning.PASSES_PER_ROUND
         while tries and (not passes or passes < self.budget()):
-            settled = self.run(
-                int(min(tuning.PASSES_PER_ROUND, most) * self.data.n), aim
-            )
+            settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
             if settled:  # so it has not stalled, and earns more passes
                 aim, passes, tries = aim / tuning.TIGHTER_BY, passes // 2, tries - 1

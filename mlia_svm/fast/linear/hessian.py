@@ -8,9 +8,8 @@ from scipy import sparse
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, as_rows, squared_lengths
-from mlia_svm.fast.compiled.simd import WIDTH, broadcast, fma, load, store
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.cholesky import padded_zeros
+from mlia_svm.fast.linear.cholesky import add_products, padded_zeros
 from mlia_svm.fast.tuning import CALL_NS
 
 BLOCK = 48  # dense rows that are added together, and stay in the first cache
@@ -136,17 +135,10 @@ def _add_sparse_products(rows: Rows, which: Array, amounts: Array, H: Array) -> 
 def _add_dense_products(
     rows: Rows, which: Array, amounts: Array, block: Array, H: Array
 ) -> None:
-    d, panels = len(H), H.shape[1] // WIDTH
     for first in range(0, len(which), BLOCK):
         size = min(BLOCK, len(which) - first)
         for m in range(size):
             row = rows.values[rows.starts[which[first + m]] :]
-            for j in range(d):
+            for j in range(len(H)):
                 block[m, j] = row[j]
-        for p in range(panels):
-            for j in range(min(d, (p + 1) * WIDTH)):
-                line = load(H, j * panels + p)
-                for m in range(size):
-                    amount = broadcast(amounts[first + m] * block[m, j])
-                    line = fma(amount, load(block, m * panels + p), line)
-                store(H, j * panels + p, line)
+        add_products(block[:size], amounts[first:], H, 0)

@@ -13,10 +13,10 @@ from scipy.sparse.linalg import LinearOperator, cg
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.linear import tuning
+from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
 from mlia_svm.fast.linear.cluster.shard import Shard
 from mlia_svm.fast.linear.cluster.tuning import LINE_POINTS, LINE_ROUNDS, SETTLED_SHARE
 from mlia_svm.fast.linear.cluster.workers import Shards
-from mlia_svm.fast.linear.hessian import cholesky, cholesky_solve
 from mlia_svm.fast.linear.newton import Newton, _advance, _multiplier
 
 Steps = Iterator[tuple[Array, bool]]
