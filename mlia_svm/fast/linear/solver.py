@@ -95,20 +95,32 @@ def _iterates(
         newton.by_qr = True
         yield from newton.iterates(tol, 0)
         return
-    # Where every row has curvature, Newton's first step is its last.
-    is_quadratic = squared and problem.is_regression and data.is_narrow
-    if options.by_descent and not is_quadratic and not data.huge.any():
-        random = np.array([options.seed], np.uint64)
-        descent = DualCoordinateDescent(data, losses, random)
-        if start and start.c.any():
-            descent.restart_from(start.c, start.b)
-        yield from descent.iterates(tol)
-        start = Iterate(descent.w, descent.b, descent.c)
+    if options.by_descent and not data.huge.any():
+        if not (squared and data.is_narrow):
+            descent = _descent(data, losses, options.seed, start)
+            yield from descent.iterates(tol)
+            start = Iterate(descent.w, descent.b, descent.c)
+        # In regression most rows have curvature, so Newton's first step is nearly its last.
+        elif (
+            not (start or problem.is_regression) and data.pass_ns > tuning.WARM_FROM_NS
+        ):
+            descent = _descent(data, losses, options.seed, None)
+            descent.run(tuning.WARM_PASSES * data.n)
+            start = Iterate(descent.w, descent.b, descent.c)
     plain_steps = tuning.PLAIN_STEPS if squared else 0
     yield from shrunk_newton(data, losses, start, tol, plain_steps)
     if not squared and data.squares.max() < OVERFLOW:  # a kernel would refuse more
         yield _by_dual_solver(data, problem, tol)
     yield from _on_principal_axes(data, losses, tol)
+
+
+def _descent(
+    data: LinearData, losses: Losses, seed: int, start: Iterate | None
+) -> DualCoordinateDescent:
+    descent = DualCoordinateDescent(data, losses, np.array([seed], np.uint64))
+    if start and start.c.any():
+        descent.restart_from(start.c, start.b)
+    return descent
 
 
 def _on_principal_axes(

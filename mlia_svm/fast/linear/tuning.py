@@ -15,6 +15,9 @@ TIGHTER_BY = 40  # each try divides the aim by this; the last must reach qp.FINE
 # Coordinate descent, in passes. A round counts as one iteration.
 PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 50, 200
 
+# Where Newton's method is cheap, a few passes still save it its first and dearest steps.
+WARM_PASSES, WARM_FROM_NS = 4, 2e4
+
 # Newton's method, in steps. Two runs and the rounds of descent make under 1,000 iterations.
 NEWTON_STEPS = 450
 PLAIN_STEPS, PLAIN_L1_STEPS = 15, 20  # before the proximal method takes over
@@ -29,9 +32,7 @@ MOST_NEAR_SHARE, WIDENINGS = 0.5, 4
 
 # Newton's direction.
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
-LAPACK_ABOVE_COLUMNS = (
-    400  # for a Hessian and its factor; with fewer, loops are quicker
-)
+LAPACK_ABOVE_COLUMNS = 800  # with fewer, loops form and factor a Hessian sooner
 FORCING = 0.1  # the share of the gradient that a rough direction may leave
 STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000
 DIAGONAL_SHARE = 0.1  # of the Hessian's diagonal, in the preconditioner
@@ -121,12 +122,6 @@ def descent_passes(unknowns: int, pass_ns: float) -> float:
     """On the hinge. It has stalled when it has cost about half of what Newton's method would."""
     step_ns = 5e4 + pass_ns + cholesky_ns(unknowns)
     return min(12 * step_ns / pass_ns, MOST_DESCENT_PASSES)
-
-
-def squared_descent_passes(d: int, pass_ns: float, is_narrow: bool) -> float:
-    """A few passes save Newton's method its first and dearest steps. Small data can afford more."""
-    few = 4 + (1e5 + 4 * cholesky_ns(d)) / pass_ns if is_narrow else math.inf
-    return min(few, SQUARED_DESCENT_PASSES)
 
 
 def most_entering(support: int) -> int:
