@@ -38,7 +38,9 @@ class Spread:
 
 
 @contextmanager
-def local_client(workers: int | None = None) -> Iterator[Any]:
+def local_client(
+    workers: int | None = None, threads: int | None = None
+) -> Iterator[Any]:
     """Worker processes that only this machine can reach, closed at the end of the block."""
     distributed = _import_distributed()
     import dask
@@ -46,6 +48,7 @@ def local_client(workers: int | None = None) -> Iterator[Any]:
     try:
         cluster = distributed.LocalCluster(
             n_workers=workers,
+            threads_per_worker=threads,
             host="127.0.0.1",
             dashboard_address=None,
             # Even with no dashboard each has a status server, by default on every interface.

@@ -25,7 +25,7 @@ def cocoa(
     A free bias moves as the multiplier of the constraint sum(c) = 0.
     """
     v = before = np.sum(shards.each(_begin, shards.count, seed), axis=0)
-    bias, run, tries, sizes = np.zeros(len(v)), 0, TRIES, []
+    bias, run, tries, history = np.zeros(len(v)), 0, TRIES, []
     for _ in range(tuning.COCOA_ROUNDS):
         momentum = run / (run + 3)
         ahead = v + momentum * (v - before) + bias
@@ -38,9 +38,9 @@ def cocoa(
         bias += tuning.BIAS_STEP * (1 - penalised) * v
         if is_settled:
             tol, tries = tol / math.sqrt(TIGHTER_BY), tries - 1
-        sizes.append(max(violations))
-        earlier = min(sizes[: -tuning.COCOA_PATIENCE], default=math.inf)
-        if not tries or min(sizes) > earlier / 2:
+        history.append(max(violations))
+        earlier = min(history[: -tuning.COCOA_PATIENCE], default=math.inf)
+        if not tries or min(history) > earlier / 2:
             return
 
 

@@ -92,7 +92,7 @@ class ClusterData:
     def _iterates(
         self, w: Array, squared: bool, options: LinearOptions
     ) -> Iterator[tuple[Array, bool]]:
-        if not self.is_narrow:
+        if not (self.is_narrow or squared):  # Newton would need far more rounds
             for step in cocoa(self.shards, self.penalised, options.tol, options.seed):
                 w = step[0]
                 yield step

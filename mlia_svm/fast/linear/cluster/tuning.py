@@ -8,14 +8,11 @@ SHARD_ROWS, FEW_SHARDS = 100_000, 8
 ROLL_CALL_SECONDS = 1  # of waiting for a round, between looks for a dead worker
 MOST_LOSSES = 10  # of workers, in one fit
 
-# CoCoA+.
-LOCAL_PASSES = 3  # in a round
-COCOA_ROUNDS, COCOA_PATIENCE = (
-    400,
-    40,
-)  # it has stalled if that many do not halve its steps
-BIAS_COLUMN = 0.5  # the constant feature, as a share of a usual row's length
-BIAS_STEP = 0.1  # of the method of multipliers, in each round
+# CoCoA+. With Newton's steps, its rounds make under 1,000 iterations.
+LOCAL_PASSES, COCOA_ROUNDS = 2, 500
+COCOA_PATIENCE = 100  # it has stalled if these rounds do not halve the KKT violation
+BIAS_COLUMN = 0.1  # the constant feature, as a share of a usual row's length
+BIAS_STEP = 0.2  # of the method of multipliers, in each round
 
 # Newton's method.
 LINE_ROUNDS, LINE_POINTS = 12, 16  # a round of the line search tries this many lengths

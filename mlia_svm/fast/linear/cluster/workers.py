@@ -8,7 +8,7 @@ import asyncio
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import compress
 from typing import Any
 from uuid import uuid4
@@ -58,24 +58,18 @@ class RemoteShards(Shards):
         self._set_up: dict[Job, tuple[Any, ...]] = {}
 
     def each(self, job: Job, *arguments: Any) -> list[Any]:
-        while len(self._homes) < self.count:
-            self._load()
-        jobs = {
-            s: self._submit(home, _run, self._fit, s, job, *arguments)
-            for s, home in sorted(self._homes.items())
-        }
-        results = self._results(jobs, self._homes)
+        results = self._round(set(self._recipes), job, arguments)
         if len(results) < self.count:
-            self._homes = {s: self._homes[s] for s in results}
             raise ShardLost
         return list(results.values())
 
     def set_up(self, job: Job, *arguments: Any) -> list[Any]:
-        while True:
-            with suppress(ShardLost):
-                results = self.each(job, *arguments)
-                self._set_up[job] = arguments
-                return results
+        self._set_up.pop(job, None)
+        results: dict[int, Any] = {}
+        while left := self._recipes.keys() - (results.keys() & self._homes.keys()):
+            results |= self._round(left, job, arguments)
+        self._set_up[job] = arguments
+        return [results[s] for s in self._recipes]
 
     def keep(self, wanted: list[bool]) -> None:
         self._recipes = dict(compress(self._recipes.items(), wanted))
@@ -87,6 +81,18 @@ class RemoteShards(Shards):
     def close(self) -> None:
         if self._client.status == "running":
             self._client.run(_forget, self._fit, on_error="ignore")
+
+    def _round(self, which: set[int], job: Job, arguments: Any) -> dict[int, Any]:
+        while len(self._homes) < self.count:
+            self._load()
+        jobs = {
+            s: self._submit(self._homes[s], _run, self._fit, s, job, *arguments)
+            for s in sorted(which)
+        }
+        results = self._results(jobs, self._homes)
+        for s in which - results.keys():
+            del self._homes[s]
+        return results
 
     def _load(self) -> None:
         """Each shard that has no home goes to the worker with the fewest for its threads."""
@@ -110,35 +116,40 @@ class RemoteShards(Shards):
         return self._client.submit(job, *arguments, workers=[home], pure=False)
 
     def _results(self, jobs: dict[int, Any], homes: dict[int, str]) -> dict[int, Any]:
-        """Without those of lost shards. Dask itself would wait for a dead worker for ever."""
-        awaited = dict(jobs)
-        while (results := self._client.sync(self._gathered, awaited, homes)) is None:
-            alive = self._client.nthreads()
-            awaited = {s: job for s, job in awaited.items() if homes[s] in alive}
-        results = {s: r for s, r in results.items() if not isinstance(r, ShardLost)}
-        if len(results) < len(jobs):
+        """Without those of lost shards."""
+        try:
+            results = self._client.sync(self._gathered, jobs, homes)
+            for s in results:
+                if jobs[s].status in ("error", "cancelled"):
+                    results[s] = jobs[s].result()  # it raises the job's error
+        except KeyboardInterrupt:
             self._client.cancel(list(jobs.values()))
-            self._losses += 1
-            if self._losses > tuning.MOST_LOSSES:
-                raise RuntimeError(
-                    f"workers were lost {self._losses} times in one fit; "
-                    "their logs may show that they ran out of memory"
-                )
+            raise
+        results = {s: r for s, r in results.items() if not isinstance(r, ShardLost)}
+        self._losses += len(results) < len(jobs)
+        if self._losses > tuning.MOST_LOSSES:
+            raise RuntimeError(
+                f"workers were lost {self._losses} times in one fit; "
+                "their logs may show that they ran out of memory"
+            )
         return results
 
     async def _gathered(
         self, jobs: dict[int, Any], homes: dict[int, str]
-    ) -> dict[int, Any] | None:
-        """None if one of their workers has gone."""
-        gathering = asyncio.ensure_future(self._client.gather(jobs, asynchronous=True))
+    ) -> dict[int, Any]:
+        """It cancels the jobs of a dead worker, for which Dask would wait for ever."""
+        client, awaited = self._client, set(jobs)
+        gathering = asyncio.ensure_future(
+            client.gather(jobs, "skip", asynchronous=True)
+        )
         while not (await asyncio.wait([gathering], timeout=tuning.ROLL_CALL_SECONDS))[
             0
         ]:
-            alive = await self._client.nthreads(asynchronous=True)
-            if not all(homes[s] in alive for s in jobs):
-                gathering.cancel()
-                return None
-        return dict(gathering.result())
+            alive = await client.nthreads(asynchronous=True)
+            if dead := {s for s in awaited if homes[s] not in alive}:
+                awaited -= dead
+                await client.cancel([jobs[s] for s in dead], asynchronous=True)
+        return {s: result for s, result in gathering.result().items() if s in awaited}
 
 
 @contextmanager
