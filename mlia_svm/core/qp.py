@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mlia_svm.core.checks import Array, Values
+from mlia_svm.core.stacks import across, median, plain
 
 if TYPE_CHECKING:
     from mlia_svm.core.certificate import Certificate
@@ -28,7 +29,11 @@ FINEST = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class DualProblem:
-    """Each array but `totals` has an entry for each variable. One end of each box is 0."""
+    """Each array but `totals` has an entry for each variable. One end of each box is 0.
+
+    With a leading axis on every array, it is a stack of problems of one kind. A variable whose box
+    is [0, 0] pads a shorter one. `members`, `rows`, `places` and `coefficients` need one problem.
+    """
 
     points: Array  # the row of X; a row may have two variables, or none
     t: Array
@@ -37,12 +42,12 @@ class DualProblem:
     group: Array
     totals: Array  # the sum of each group; empty for a model with no bias
     # The size of t. Where t is 0, it is a function of the answer: see `unit_at`.
-    unit: float | Callable[["DualProblem", Array, Array, Array], float] = 1.0
+    unit: float | Callable[["DualProblem", Array, Array, Array], Values] = 1.0
     # For a squared loss r^2 / (2 ridge), which adds this to K's diagonal and has no box.
     ridge: Array | None = None
 
     def __len__(self) -> int:
-        return len(self.t)
+        return int(self.t.shape[-1])
 
     @cached_property
     def y(self) -> Array:
@@ -53,6 +58,16 @@ class DualProblem:
     def C(self) -> Array:
         """The upper bound of each alpha = |c|."""
         return self.high - self.low
+
+    @cached_property
+    def is_present(self) -> Array:
+        """Which variables are not padding."""
+        return self.low < self.high
+
+    @cached_property
+    def has_totals(self) -> bool:
+        """Whether a group has a sum to fill."""
+        return bool(self.totals.any())
 
     @cached_property
     def members(self) -> list[Array]:
@@ -74,7 +89,7 @@ class DualProblem:
     @property
     def is_balanced(self) -> bool:
         """Whether all c add up to 0. Moving the origin then changes only b."""
-        return len(self.totals) > 0 and not self.totals.sum()
+        return self.totals.size > 0 and not self.totals.sum(axis=-1).any()
 
     @property
     def is_homogeneous(self) -> bool:
@@ -84,11 +99,20 @@ class DualProblem:
     @cached_property
     def is_regression(self) -> bool:
         """Whether t holds real targets, and not margins that lie on each variable's own side."""
-        return not self.is_homogeneous and bool((self.y * self.t <= 0).any())
+        if self.is_homogeneous:
+            return False
+        return bool(((self.y * self.t <= 0) & self.is_present).any())
+
+    def some(self, chosen: Values, variables: Values = slice(None)) -> "DualProblem":
+        """These problems of a stack. One index gives one problem."""
+        arrays = self.points, self.t, self.low, self.high, self.group
+        points, t, low, high, group = (each[chosen][..., variables] for each in arrays)
+        unit = self.unit[chosen] if isinstance(self.unit, np.ndarray) else self.unit
+        return DualProblem(points, t, low, high, group, self.totals[chosen], unit)
 
     def on(self, rows: Array) -> "DualProblem":
         """The same problem, for points that are these rows of a larger X."""
-        return replace(self, points=rows[self.points])
+        return replace(self, points=np.take_along_axis(rows, self.points, -1))
 
     def on_its_own_rows(self) -> "DualProblem":
         """The same problem, for an X that holds just `rows`."""
@@ -99,21 +123,25 @@ class DualProblem:
         used = np.flatnonzero(c)
         return merged(self.points[used], c[used])
 
-    def biases(self, b: Array) -> Values:
+    def biases(self, b: Array) -> Array:
         """Each variable's b."""
-        return b[self.group] if len(b) > 1 else b.sum()
+        if b.shape[-1] < 2:
+            return b.sum(axis=-1, keepdims=True)
+        return b[self.group] if b.ndim == 1 else b[across(range(len(b))), self.group]
 
-    def unit_at(self, c: Array, r: Array, b: Array) -> float:
+    def unit_at(self, c: Array, r: Array, b: Array) -> Values:
         """What tol is a share of, in the residuals of this answer."""
         if callable(self.unit):
-            return self.unit(self, c, r, b)
+            return plain(self.unit(self, c, r, b))
         if not self.is_regression:
             return self.unit
         # A close fit, or a model that barely varies, is lost in a share of the targets' spread.
-        finer = min(np.median(np.abs(r)), np.ptp(self.t - r - self.biases(b)))
-        return float(np.clip(finer, FINEST * self.unit, self.unit))
+        scores = np.where(self.is_present, self.t - r - self.biases(b), np.nan)
+        width = np.fmax.reduce(scores, axis=-1) - np.fmin.reduce(scores, axis=-1)
+        finer = np.minimum(median(np.abs(r), self.is_present), width)
+        return plain(np.minimum(np.maximum(finer, FINEST * self.unit), self.unit))
 
-    def scale(self, primal: float, b: Array, unit: float) -> float:
+    def scale(self, primal: Values, b: Array, unit: Values) -> Values:
         """What tol is a share of, in the gap.
 
         Where t is 0, the term b . totals cancels most of the primal value, and is left out. The
@@ -121,9 +149,8 @@ class DualProblem:
         """
         if not self.is_homogeneous:
             return abs(primal)
-        return float(
-            max(primal - b @ self.totals, unit * np.abs(self.totals).sum() / 2)
-        )
+        floor = unit * np.abs(self.totals).sum(axis=-1) / 2
+        return plain(np.maximum(primal - np.vecdot(b, self.totals), floor))
 
     def losses(self, r: Array) -> Array:
         """What the primal charges for each residual."""
@@ -143,48 +170,55 @@ class DualProblem:
         r = r if self.ridge is None else r - self.ridge * c
         return np.maximum((c < self.high) * r, (c > self.low) * -r)
 
-    def is_feasible(self, c: Array) -> bool:
-        sums = [c[members].sum() for members in self.members]
-        outside = max((self.low - c).max(), (c - self.high).max())
-        breach = np.abs(sums - self.totals).max(initial=outside)
-        return bool(breach <= FEASIBILITY * np.abs(c).sum())
+    def is_feasible(self, c: Array) -> Values:
+        outside = np.maximum(self.low - c, c - self.high).max(axis=-1)
+        misses = np.abs(self._by_group(np.add, c, 0.0) - self.totals)
+        breach = np.maximum(misses.max(axis=-1, initial=0), outside)
+        return plain(breach <= FEASIBILITY * np.abs(c).sum(axis=-1))
 
     def feasible(self, near: Array | None = None) -> Array:
         """A feasible c that differs from `near`, or from 0, in few variables.
 
         Free variables move first, then those at a bound, and then those with most to gain.
         """
-        c = np.zeros(len(self)) if near is None else near.clip(self.low, self.high)
-        for members, total in zip(self.members, self.totals, strict=True):
-            missing = total - c[members].sum()
-            if abs(missing) <= 1e-14 * np.abs(c[members]).sum():
-                continue
-            sign = np.sign(missing)
-            ends = self.high if missing > 0 else self.low
-            turn = (c == 0) * 2 + (np.abs(c) == self.C)
-            order = members[np.lexsort((-sign * self.t[members], turn[members]))]
-            room = np.abs(ends - c)[order]
-            whole = np.searchsorted(room.cumsum(), abs(missing) * (1 + 1e-13), "right")
-            c[order[:whole]] = ends[order[:whole]]
-            if abs(left := total - c[members].sum()) > 1e-13 * abs(missing):
-                c[order[whole : whole + 1]] += left
-        return c.clip(self.low, self.high)
+        if near is None and not self.has_totals:
+            return np.zeros(self.t.shape)
+        c = np.zeros(self.t.shape) if near is None else self._clipped(near)
+        missing = self.totals - self._by_group(np.add, c, 0.0)
+        missing *= np.abs(missing) > 1e-14 * self._by_group(np.add, np.abs(c), 0.0)
+        if not missing.any():
+            return c
+        sign, turn = np.sign(self.biases(missing)), (c == 0) * 2 + (np.abs(c) == self.C)
+        ends = np.where(sign > 0, self.high, self.low)
+        order: Values = np.lexsort((-sign * self.t, turn))
+        order = order if c.ndim == 1 else (across(range(len(c))), order)
+        room, taken = np.abs(ends - c) * np.abs(sign), np.empty(c.shape)
+        # What the variables of the same group take before each, and with it.
+        sums = (self._in_group * room[..., None, :]).swapaxes(0, -2)
+        taken[order] = sum(own[order].cumsum(-1) * (own[order] > 0) for own in sums)
+        wanted = np.abs(self.biases(missing))
+        is_whole = taken <= wanted * (1 + 1e-13)
+        is_last = ~is_whole & (taken - room < wanted * (1 - 1e-13))
+        c = np.where(is_whole & (room > 0), ends, c)
+        left = self.totals - self._by_group(np.add, c, 0.0)
+        return self._clipped(c + is_last * self.biases(left))
 
     def tidied(self, c: Array) -> Array:
         """If every free variable is off a bound by rounding alone, put them on it.
 
         One such variable would pin b to an end of its interval, which may predict one class.
         """
-        nearest = np.where(np.abs(c) > self.C / 2, self.low + self.high, 0)
-        is_vertex = np.abs(c - nearest).max() <= 1e-12 * np.abs(c).max()
-        return nearest if is_vertex else c
+        sizes = np.abs(c)
+        nearest = np.where(sizes > self.C / 2, self.low + self.high, 0)
+        is_vertex = np.abs(c - nearest).max(axis=-1) <= 1e-12 * sizes.max(axis=-1)
+        return np.where(across(is_vertex), nearest, c)
 
     def bias_intervals(self, c: Array, b_i: Array) -> tuple[Array, Array]:
         """m and M of each group: the largest b_i = t_i - (Kc)_i in I_up, and the least in I_low."""
         up = np.where(c < self.high, b_i, -np.inf)
         low = np.where(c > self.low, b_i, np.inf)
-        m = np.array([up[members].max() for members in self.members])
-        return m, np.array([low[members].min() for members in self.members])
+        m = self._by_group(np.maximum, up, -np.inf)
+        return m, self._by_group(np.minimum, low, np.inf)
 
     def bias_between(self, m: Array, M: Array) -> Array:
         """The middle of each group's interval, or its one end if it has no other.
@@ -193,29 +227,44 @@ class DualProblem:
         the share of points with a loss is at most nu even at a loose tol.
         """
         b = midpoints(m, M)
-        if not self.totals.any():
+        if not self.has_totals:
             return b
         return np.where(self.totals > 0, np.maximum(b, m), np.minimum(b, M))
 
     def final_bias(self, c: Array, b_i: Array, rounding: Values = 0.0) -> Array:
         """With a sum to fill, not even this error in the scores brings such a loss."""
-        room = 2 * self.y * rounding * self.totals.any()
+        room = 2 * self.y * rounding * self.has_totals
         return self.bias_between(*self.bias_intervals(c, b_i + room))
+
+    @cached_property
+    def _in_group(self) -> Array:
+        return self.group[..., None, :] == across(range(self.totals.shape[-1]))
+
+    def _by_group(self, combine: np.ufunc, x: Array, neutral: float) -> Array:
+        x = x[..., None, :]
+        if self.totals.shape[-1] != 1:
+            x = np.where(self._in_group, x, neutral)
+        return np.asarray(combine.reduce(x, axis=-1))
+
+    def _clipped(self, c: Array) -> Array:
+        return np.asarray(np.minimum(np.maximum(c, self.low), self.high))
 
 
 class DualSolution(NamedTuple):
+    """For a stack, each field has a leading axis too."""
+
     c: Array
     b: Array  # one for each group
     certificate: "Certificate"
-    n_iter: int = 0
+    n_iter: Values = 0
     w: Array | None = (
         None  # with the linear kernel, since the sum over c may be all noise
     )
 
     @property
-    def intercept(self) -> float:
+    def intercept(self) -> Values:
         """The model's b. Two groups have theirs either side of it, by the margin or the tube."""
-        return float(self.b.mean()) if len(self.b) else 0.0
+        return plain(self.b.sum(axis=-1) / max(1, self.b.shape[-1]))
 
     def meets(self, tol: float) -> bool:
         return self.certificate.meets(tol)

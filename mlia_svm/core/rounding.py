@@ -1,7 +1,5 @@
 """How far float64 rounding can move a score or a weight, and the weights that it hides."""
 
-import math
-
 import numpy as np
 
 from mlia_svm.core.checks import Array, Matrix, Values
@@ -11,13 +9,13 @@ EPSILON = float(np.finfo(np.float64).eps)
 HARMLESS = 1e-9  # an error in a score that is not worth correcting
 
 
-def sum_rounding(magnitude: Values, terms: int) -> Values:
+def sum_rounding(magnitude: Values, terms: Values) -> Values:
     """The error of a sum whose terms' absolute values add up to `magnitude`.
 
     Errors add like a random walk. This is four standard deviations for the worst order, which is
     one class first and then the other.
     """
-    return EPSILON * (1 + math.sqrt(terms) / 4) * magnitude
+    return EPSILON * (1 + terms**0.5 / 4) * magnitude
 
 
 def kernel_rounding(K: Array, c: Array, precision: float = EPSILON) -> Array:
