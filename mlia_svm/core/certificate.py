@@ -59,6 +59,20 @@ class Certificate:
         """Whether it meets `tol`, or would but for rounding that no more work can remove."""
         return self.meets(tol + self.rounding if self.rounding > tol else tol)
 
+    @property
+    def fields(self) -> tuple[Values, ...]:
+        """In the order of the constructor's arguments."""
+        return tuple(vars(self).values())
+
+    def each(self) -> list["Certificate"]:
+        """Those of a stack's problems, one by one."""
+        return list(map(Certificate, *(field.tolist() for field in self.fields)))
+
+    def worst(self) -> "Certificate":
+        """That of the problem in a stack which needs the largest `tol`."""
+        place = self.smallest_tol.argmax()
+        return Certificate(*(field.item(place) for field in self.fields))
+
     def times(self, factor: Values) -> "Certificate":
         """The same, for an objective that is `factor` times as large."""
         sized = "primal", "dual", "gap", "scale"

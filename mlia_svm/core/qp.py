@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mlia_svm.core.checks import Array, Values
-from mlia_svm.core.stacks import across, median, plain
+from mlia_svm.core.stacks import across, index_of, median, plain, taken
 
 if TYPE_CHECKING:
     from mlia_svm.core.certificate import Certificate
@@ -112,7 +112,7 @@ class DualProblem:
 
     def on(self, rows: Array) -> "DualProblem":
         """The same problem, for points that are these rows of a larger X."""
-        return replace(self, points=np.take_along_axis(rows, self.points, -1))
+        return replace(self, points=taken(rows, self.points))
 
     def on_its_own_rows(self) -> "DualProblem":
         """The same problem, for an X that holds just `rows`."""
@@ -127,7 +127,7 @@ class DualProblem:
         """Each variable's b."""
         if b.shape[-1] < 2:
             return b.sum(axis=-1, keepdims=True)
-        return b[self.group] if b.ndim == 1 else b[across(range(len(b))), self.group]
+        return taken(b, self.group)
 
     def unit_at(self, c: Array, r: Array, b: Array) -> Values:
         """What tol is a share of, in the residuals of this answer."""
@@ -191,16 +191,16 @@ class DualProblem:
         sign, turn = np.sign(self.biases(missing)), (c == 0) * 2 + (np.abs(c) == self.C)
         ends = np.where(sign > 0, self.high, self.low)
         order: Values = np.lexsort((-sign * self.t, turn))
-        order = order if c.ndim == 1 else (across(range(len(c))), order)
-        room, taken = np.abs(ends - c) * np.abs(sign), np.empty(c.shape)
-        # What the variables of the same group take before each, and with it.
-        sums = (self._in_group * room[..., None, :]).swapaxes(0, -2)
-        taken[order] = sum(own[order].cumsum(-1) * (own[order] > 0) for own in sums)
-        wanted = np.abs(self.biases(missing))
-        is_whole = taken <= wanted * (1 + 1e-13)
-        is_last = ~is_whole & (taken - room < wanted * (1 - 1e-13))
-        c = np.where(is_whole & (room > 0), ends, c)
+        order = index_of(order)
+        room = (np.abs(ends - c) * np.abs(sign))[order][..., None, :]
+        room = room * (self.group[order][..., None, :] == self._group_numbers)
+        is_over = room.cumsum(axis=-1) > np.abs(missing)[..., None] * (1 + 1e-13)
+        is_whole, is_last = np.empty((2, *c.shape), bool)
+        is_whole[order] = ((room > 0) & ~is_over).any(axis=-2)
+        is_last[order] = (is_over.cumsum(axis=-1) == 1).any(axis=-2)
+        c = np.where(is_whole, ends, c)
         left = self.totals - self._by_group(np.add, c, 0.0)
+        left *= np.abs(left) > 1e-13 * np.abs(missing)
         return self._clipped(c + is_last * self.biases(left))
 
     def tidied(self, c: Array) -> Array:
@@ -236,9 +236,13 @@ class DualProblem:
         room = 2 * self.y * rounding * self.has_totals
         return self.bias_between(*self.bias_intervals(c, b_i + room))
 
+    @property
+    def _group_numbers(self) -> Array:
+        return np.arange(self.totals.shape[-1])[:, None]
+
     @cached_property
     def _in_group(self) -> Array:
-        return self.group[..., None, :] == across(range(self.totals.shape[-1]))
+        return np.equal(self.group[..., None, :], self._group_numbers)
 
     def _by_group(self, combine: np.ufunc, x: Array, neutral: float) -> Array:
         x = x[..., None, :]
@@ -266,8 +270,18 @@ class DualSolution(NamedTuple):
         """The model's b. Two groups have theirs either side of it, by the margin or the tube."""
         return plain(self.b.sum(axis=-1) / max(1, self.b.shape[-1]))
 
-    def meets(self, tol: float) -> bool:
+    def meets(self, tol: float) -> Values:
         return self.certificate.meets(tol)
+
+    def put(self, chosen: Values, other: "DualSolution") -> None:
+        """Overwrite these answers of a stack."""
+        mine, theirs = (
+            (each.c, each.b, each.n_iter, each.w, *each.certificate.fields)
+            for each in (self, other)
+        )
+        for array, new in zip(mine, theirs, strict=True):
+            if array is not None:
+                array[chosen] = new
 
     def or_better(self, other: "DualSolution | None") -> "DualSolution":
         """This, unless the other meets a smaller tol or shows that none can be met."""

@@ -18,6 +18,11 @@ def sum_rounding(magnitude: Values, terms: Values) -> Values:
     return EPSILON * (1 + terms**0.5 / 4) * magnitude
 
 
+def rough_rounding(magnitude: Values, terms: int, precision: float) -> Values:
+    """A quick bound on `kernel_rounding`, from the sum of |c| times the largest kernel value."""
+    return (sum_rounding(1.0, terms) + 2 * precision) * magnitude
+
+
 def kernel_rounding(K: Array, c: Array, precision: float = EPSILON) -> Array:
     """The error of each score K @ c, if the kernel values have this relative error."""
     bound = sum_rounding(np.abs(K) @ np.abs(c), len(c))

@@ -19,6 +19,16 @@ def plain(values: Values) -> Values:
     return values.item() if getattr(values, "ndim", 1) == 0 else values
 
 
+def index_of(places: Array) -> tuple[Array, ...]:
+    """The index that picks these places, from each problem's own entries."""
+    return (places,) if places.ndim == 1 else (np.arange(len(places))[:, None], places)
+
+
+def taken(x: Array, places: Array) -> Array:
+    """As `np.take_along_axis`, whose checks cost more than a small problem's work."""
+    return np.asarray(x[index_of(places)])
+
+
 def median(x: Array, counted: Array) -> Values:
     """Of the entries that are counted, or inf if none is."""
     return _ranked(x, counted, 0.5, np.array([0, 0.5])).sum(axis=-1) / 2
@@ -33,5 +43,4 @@ def _ranked(x: Array, counted: Array, share: float, offsets: Array) -> Array:
     ordered = np.where(counted, x, np.inf)
     ordered.sort()
     last = np.maximum(counted.sum(axis=-1, keepdims=True) - 1, 0)
-    places = (share * last + offsets).astype(int)
-    return ordered[places] if x.ndim == 1 else ordered[across(range(len(x))), places]
+    return taken(ordered, (share * last + offsets).astype(int))

@@ -1,6 +1,6 @@
 """What the five kernel estimators share: the course of a fit, its attributes, and the scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -34,13 +34,12 @@ from mlia_svm.estimators.kernel_choice import (
     may_be_indefinite,
     usable,
 )
+from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.prediction import scorer_of
-from mlia_svm.estimators.training import TUNED, Fit, Trainer
-from mlia_svm.fast import KernelMatrix, Multipliers, Options, to_dense
+from mlia_svm.estimators.training import TUNED, Trainer
+from mlia_svm.fast import KernelMatrix, Multipliers, Options, Tables, to_dense
 
 HARD = 1e100  # stands in for an infinite C
-
-Starts = Sequence[Multipliers | None]
 
 
 class Layout(NamedTuple):
@@ -49,11 +48,11 @@ class Layout(NamedTuple):
     support: Array
     n_support: Array
     table: Array
-    sign: int = 1  # of the scores, against those of each `Fit`
+    sign: int = 1  # of the scores, against those of `Machines`
 
 
 class KernelMachine(BaseEstimator):
-    """A subclass poses its dual problems in `_train`. A machine is the answer to one of them."""
+    """A subclass poses its dual problems in `_fit_stack`. A machine is the answer to one."""
 
     kernel: Any
     degree: int
@@ -68,6 +67,7 @@ class KernelMachine(BaseEstimator):
     warm_start: bool
 
     _is_balanced = True  # whether a machine's coefficients add up to 0
+    _variables_per_row = 1
     _cure = "a smaller C"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -89,12 +89,12 @@ class KernelMachine(BaseEstimator):
                 usable(kernel), counted, self.cache_size, size, self._is_balanced
             )
             is_warm = self._can_start_from(last, X) and not may_be_indefinite(kernel)
-            starts = self._starts(last, rows) if is_warm else None
-            fits = self._train(self._trainer(K, bar), y, weights, starts)
-            layout = self._layout(fits, y)
-            self._keep_model(kernel, K, fits, layout.sign)
+            earlier = self._earlier(last, rows) if is_warm else None
+            machines = self._train(self._trainer(K, bar), y, weights, earlier)
+            layout = self._layout(machines, y)
+            self._keep_model(kernel, K, machines, layout.sign)
             self._keep_support(layout, X, rows)
-            self._keep_proof(fits)
+            self._keep_proof(machines)
             bar.close()
             if not self.converged_:
                 scalable = is_unscaled(as_given(counted), kernel)
@@ -135,18 +135,39 @@ class KernelMachine(BaseEstimator):
         """On any multiplier, in the unit of `tol`. It is 1 if only ratios of weights matter."""
         return 1.0
 
-    def _train(
-        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
-    ) -> list[Fit]:
+    def _fit_stack(
+        self,
+        trainer: Trainer,
+        rows: Array,
+        y: Array,
+        s: Array,
+        earlier: Multipliers | None,
+    ) -> Machines:
+        """A machine for each line of these rows, with their targets y and weights s."""
         raise NotImplementedError
 
-    def _layout(self, fits: list[Fit], y: Array) -> Layout:
-        (fit,) = fits
-        return Layout(fit.rows, np.array([len(fit.rows)]), fit.coefficients[None])
+    def _machines(
+        self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None
+    ) -> Machines:
+        """All machines of each fold in turn. A fold is a line of weights, 0 where held out."""
+        folds, rows = len(weights), weights.any(axis=0).nonzero()[0]
+        sizes = np.full(folds, len(rows) * self._variables_per_row)
+        trainer = trainer._replace(table=Tables(trainer.K, [rows]).of(0, 0, sizes))
+        rows, y, s = rows[None].repeat(folds, 0), y[rows], weights.take(rows, axis=1)
+        return self._fit_stack(trainer, rows, y[None].repeat(folds, 0), s, earlier)
 
-    def _unpacked(self, layout: Layout) -> list[tuple[Array, Array]]:
-        """The inverse of `_layout`: each machine's rows and coefficients."""
-        return [(layout.support, layout.table[0])]
+    def _train(
+        self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None
+    ) -> Machines:
+        return self._machines(trainer, y, weights[None], earlier)
+
+    def _layout(self, machines: Machines, y: Array) -> Layout:
+        rows = machines.rows
+        return Layout(rows, np.array([len(rows)]), machines.coefficients[None])
+
+    def _owners(self, n_support: Array) -> tuple[Array, int]:
+        """The machine of each entry in a layout's table, and the layout's sign."""
+        return np.zeros((1, n_support.sum()), int), 1
 
     def _hidden_cause(self) -> str:
         """Words for the warning, if the certificate alone does not show why it fell short."""
@@ -170,18 +191,15 @@ class KernelMachine(BaseEstimator):
         """`last` holds the attributes of the last fit, if there was one."""
         return bool(self.warm_start) and last.get("shape_fit_", [0])[0] == X.shape[0]
 
-    def _starts(self, last: dict[str, Any], rows: Array) -> Starts:
+    def _earlier(self, last: dict[str, Any], rows: Array) -> Multipliers:
         """`rows` are those of X that the kernel matrix has."""
         place = np.full(last["shape_fit_"][0], -1)
         place[rows] = np.arange(len(rows))
-        table = to_dense(last["dual_coef_"])
-        machines = self._unpacked(
-            Layout(place[last["support_"]], last["n_support_"], table)
-        )
-        return [
-            Multipliers(own[own >= 0], c[own >= 0], self._C / C)
-            for (own, c), C in zip(machines, last["_bounds"], strict=True)
-        ]
+        support, table = place[last["support_"]], to_dense(last["dual_coef_"])
+        owners, sign = self._owners(last["n_support_"])
+        used = ((table != 0) & (support >= 0)).nonzero()
+        terms = owners[used], support[used[1]], sign * table[used]
+        return Multipliers.of(*terms, self._C / last["_bounds"])
 
     def _trainer(self, K: KernelMatrix, bar: Any) -> Trainer:
         max_steps = None if self.max_iter == -1 else self.max_iter
@@ -190,14 +208,15 @@ class KernelMachine(BaseEstimator):
         return Trainer(K, self.solver, options, seed, bar)
 
     def _keep_model(
-        self, kernel: Any, K: KernelMatrix, fits: list[Fit], sign: int
+        self, kernel: Any, K: KernelMatrix, machines: Machines, sign: int
     ) -> None:
         self.gamma_ = gamma_of(kernel)
-        self.intercept_ = sign * np.array([fit.intercept for fit in fits])
+        self.intercept_, self._biases = sign * machines.intercept, sign * machines.b
         self._frame = kernel, *K.frame.arguments[1:]
-        self._biases = sign * np.array([fit.b for fit in fits])
-        self._bounds = np.array([fit.C for fit in fits])
-        self._W = sign * _stacked(fits, K.X.shape[1]) if K.is_linear else None
+        self._bounds, W = machines.C, machines.W
+        if W is not None and sparse.issparse(W) and 4 * W.nnz > np.prod(W.shape):
+            W = W.toarray()
+        self._W = None if W is None else sign * W
 
     def _keep_support(self, layout: Layout, X: Matrix, rows: Array) -> None:
         support, given = rows[layout.support], as_given(X)
@@ -210,12 +229,11 @@ class KernelMachine(BaseEstimator):
         table = layout.sign * layout.table
         self.dual_coef_ = type(X)(table) if sparse.issparse(X) else table
 
-    def _keep_proof(self, fits: list[Fit]) -> None:
-        proofs = [fit.certificate for fit in fits]
-        self.certificate_ = max(proofs, key=lambda proof: proof.smallest_tol)
-        self.converged_ = all(proof.meets(self.tol) for proof in proofs)
+    def _keep_proof(self, machines: Machines) -> None:
+        self.certificate_ = machines.certificate.worst()
+        self.converged_ = bool(self.certificate_.meets(self.tol))
         self.fit_status_ = int(not self.converged_)
-        self.n_iter_: Any = int(fits[0].steps)
+        self.n_iter_: Any = int(machines.steps[0])
 
     def _warn(self, proof: Certificate, scalable: bool, where: str) -> None:
         cures = ["solver='auto'"] * (self.solver not in TUNED)
@@ -231,12 +249,3 @@ class KernelMachine(BaseEstimator):
 
     def _single_score(self, X: Any) -> Array:
         return np.concatenate(list(self._scores(X)))[:, 0]
-
-
-def _stacked(fits: list[Fit], d: int) -> Matrix:
-    """A row of weights for each linear machine. It is sparse if most are 0."""
-    places, values = zip(*(fit.w for fit in fits if fit.w), strict=True)
-    starts = np.cumsum([0, *map(len, places)])
-    parts = np.concatenate(values), np.concatenate(places), starts
-    W = sparse.csr_matrix(parts, (len(fits), d))
-    return W.toarray() if W.nnz > len(fits) * d / 4 else W

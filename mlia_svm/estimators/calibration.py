@@ -1,80 +1,110 @@
 """Probabilities: Platt's sigmoid for each pair of classes."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from mlia_svm.core import Certificate
-from mlia_svm.core.checks import Array
-from mlia_svm.estimators.multiclass import pair_rows
-from mlia_svm.estimators.training import Fit, Trainer
+from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.pieces import row_blocks
+from mlia_svm.core.stacks import across
+from mlia_svm.estimators.machines import Machines
+from mlia_svm.estimators.multiclass import Pairs
+from mlia_svm.estimators.training import Trainer
 
 FOLDS = 5
 
 
-def fit_sigmoids(
-    trainer: Trainer,
-    fit_pair: Callable[[Array, Array], Fit],
-    codes: Array,
-    k: int,
-    weights: Array,
-) -> tuple[Array, Array, Certificate]:
-    """A and B for each pair. At a score f, its first class has probability 1 / (1 + exp(A f + B)).
+class Folds(NamedTuple):
+    """They give each row a score from a model that never saw it."""
 
-    As in LIBSVM, f is positive for the first class. It comes from a model that never saw the row.
-    `weights` are the sample weights alone: class weights would skew the probabilities.
-    It also returns the worst certificate of those models.
-    """
-    fold, found, proofs = _folds(codes, k, trainer.seed), [], []
-    is_alone = (np.bincount(codes + 1) == 1)[codes + 1]  # its class cannot spare it
-    for rows, y in pair_rows(codes, k):
-        f = np.zeros(len(rows))
-        for each in np.unique(fold[rows]):
-            held = fold[rows] == each
-            rest = ~held | is_alone[rows]
-            fit = fit_pair(rows[rest], y[rest])
-            f[held] = -fit.scores(trainer.K, rows[held])
-            proofs.append(fit.certificate)
-        found.append(fit_sigmoid(f, y < 0, weights[rows]))
-    A, B = np.array(found).T
-    return A, B, max(proofs, key=lambda proof: proof.smallest_tol)
+    holds: Array  # for each fold, which rows it scores
+    trains: Array  # which rows the whole model trains on, and then each fold
+    weights: (
+        Array  # the sample weights alone: class weights would skew the probabilities
+    )
+
+    @classmethod
+    def dealt(cls, codes: Array, k: int, weights: Array, seed: int) -> "Folds":
+        """Each class is dealt out alike, so that every fold keeps the classes' proportions."""
+        rng, fold = np.random.default_rng(seed), np.full(len(codes), -1)
+        for code in range(k):
+            rows = rng.permutation(np.flatnonzero(codes == code))
+            fold[rows] = np.arange(len(rows)) % FOLDS
+        holds = fold == np.arange(FOLDS)[:, None]
+        is_alone = (np.bincount(codes + 1) == 1)[codes + 1]  # its class cannot spare it
+        return cls(holds, np.vstack([codes >= 0, ~holds | is_alone]), weights)
+
+    def sigmoids(
+        self, trainer: Trainer, pairs: Pairs, machines: Machines
+    ) -> tuple[Array, Array]:
+        """A and B. At a score f, a pair's first class has probability 1 / (1 + exp(A f + B)).
+
+        As in LIBSVM, f is positive for the first class. `machines` are those of each fold in turn.
+        """
+        held = np.concatenate(self.holds[:, pairs.rows] & pairs.is_present)
+        rows = np.tile(pairs.rows, (FOLDS, 1))
+        if machines.W is None:
+            c = machines.as_start(1.0).at(rows) * np.tile(pairs.is_present, (FOLDS, 1))
+            f = trainer._replace(table=pairs.table).scores(rows, c, held)
+        else:  # the sum over c may be all noise
+            f = np.zeros(rows.shape)
+            f[held] = _dots(trainer.K.X, rows[held], machines.W, held.nonzero()[0])
+        f = (held * (f + across(machines.b))).reshape(FOLDS, *pairs.rows.shape)
+        weights = self.weights[pairs.rows] * pairs.is_present
+        return fit_sigmoid(-f.sum(axis=0), pairs.y < 0, weights)
 
 
-def _folds(codes: Array, k: int, seed: int) -> Array:
-    """Each class is dealt out alike, so that every fold keeps the classes' proportions."""
-    rng, fold = np.random.default_rng(seed), np.full(len(codes), -1)
-    for code in range(k):
-        rows = rng.permutation(np.flatnonzero(codes == code))
-        fold[rows] = np.arange(len(rows)) % FOLDS
-    return fold
+def _dots(X: Matrix, rows: Array, W: Matrix, owners: Array) -> Array:
+    """Of each of these rows with its own machine's weights."""
+    parts = row_blocks(len(rows), X.size // X.shape[0] + W.size // W.shape[0])
+    return np.concatenate([(X[rows[k]] * W[owners[k]]).sum(axis=1) for k in parts])
 
 
-def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[float, float]:
-    """The A <= 0 and B with the least log loss, by Newton's method."""
-    n_positive, n_negative = np.count_nonzero(positive), np.count_nonzero(~positive)
+def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[Array, Array]:
+    """The A <= 0 and B with the least log loss, by Newton's method. It takes a stack too."""
+    n_positive, n_negative = (
+        (side & (weights > 0)).sum(axis=-1, keepdims=True)
+        for side in (positive, ~positive)
+    )
     # Platt's targets keep the sigmoid from turning into a step when the classes are apart.
     t = np.where(positive, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
-    shares = weights / weights.sum()
-    rate, mean = shares @ t, shares @ f
-    spread = np.sqrt(shares @ (f - mean) ** 2)
-    line = np.array([0, np.log(rate / (1 - rate))])
+    shares = weights / weights.sum(axis=-1, keepdims=True)
+
+    def mean_of(x: Array) -> Array:
+        return across(np.vecdot(shares, x))
+
+    rate, mean = mean_of(t), mean_of(f)
+    spread = np.sqrt(mean_of((f - mean) ** 2))
     # Scores that fall as the class gets likelier are an accident of the folds.
-    if spread <= 1e-12 * abs(mean) or shares @ ((f - mean) * (t - rate)) <= 0:
-        return 0.0, -line[1]
-    Z = np.c_[(f - mean) / spread, np.ones(len(f))]
+    rises = (spread > 1e-12 * abs(mean)) & (mean_of((f - mean) * (t - rate)) > 0)
+    spread = np.where(rises, spread, 1.0)
+    z, line = (
+        rises * (f - mean) / spread,
+        np.array([0 * rate, np.log(rate / (1 - rate))]),
+    )
 
-    def loss(line: Array) -> float:
-        return float(shares @ (np.logaddexp(0, Z @ line) - t * (Z @ line)))
+    def loss_at(line: Array) -> Array:
+        odds = line[0] * z + line[1]
+        return mean_of(np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) - t * odds)
 
+    loss = loss_at(line)
     for _ in range(100):
-        p = expit(Z @ line)
-        gradient, hessian = (shares * (p - t)) @ Z, (Z.T * shares * p * (1 - p)) @ Z
-        step = np.linalg.solve(hessian + 1e-14 * np.eye(2), gradient)
-        if gradient @ step < 1e-14:
+        p = expit(line[0] * z + line[1])
+        gradient, curve = np.array([mean_of((p - t) * z), mean_of(p - t)]), p * (1 - p)
+        zz, z1, one = (
+            mean_of(curve * z * z) + 1e-14,
+            mean_of(curve * z),
+            mean_of(curve) + 1e-14,
+        )
+        step = (np.array([one, zz]) * gradient - z1 * gradient[::-1]) / (
+            zz * one - z1**2
+        )
+        step *= (gradient * step).sum(axis=0) >= 1e-14
+        if not step.any():
             break
-        before = loss(line)
-        while loss(line - step) > before:
-            step /= 2
-        line = line - step
-    return -line[0] / spread, line[0] * mean / spread - line[1]
+        while (is_worse := (after := loss_at(line - step)) > loss).any():
+            step /= 1 + is_worse
+        line, loss = line - step, after
+    A, B = -line[0] / spread + 0.0, line[0] * mean / spread - line[1]
+    return A[..., 0], B[..., 0]

@@ -8,9 +8,10 @@ from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import as_c_svc, c_svc, largest_nu, nu_svc
 from mlia_svm.estimators.common import set_parameters
 from mlia_svm.estimators.docstrings import documented
+from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.multiclass import pairs_of
 from mlia_svm.estimators.one_vs_one import OneVsOneClassifier
-from mlia_svm.estimators.training import Fit, Trainer
+from mlia_svm.estimators.training import Trainer
 from mlia_svm.fast import Multipliers
 
 
@@ -70,16 +71,16 @@ class SVC(OneVsOneClassifier):
     def _largest_bound(self, y: Array, weights: Array) -> float:
         return float(self._C * weights.max())
 
-    def _fit_pair(
+    def _fit_stack(
         self,
         trainer: Trainer,
-        weights: Array,
         rows: Array,
         y: Array,
-        start: Multipliers | None = None,
-    ) -> Fit:
-        dual = c_svc(y, self._C, weights[rows]).on(rows)
-        return Fit.of(trainer.K, dual, trainer.solve(dual, start), self._C)
+        s: Array,
+        earlier: Multipliers | None,
+    ) -> Machines:
+        stack = c_svc(y, self._C, s).on(rows)
+        return Machines.of(trainer.K, stack, trainer.solve(stack, earlier), self._C)
 
 
 @documented
@@ -157,27 +158,26 @@ class NuSVC(OneVsOneClassifier):
             raise ValueError(f"{error} (class {light!r}, against {heavy!r})") from None
         return codes, weights
 
-    def _fit_pair(
+    def _fit_stack(
         self,
         trainer: Trainer,
-        weights: Array,
         rows: Array,
         y: Array,
-        start: Multipliers | None = None,
-    ) -> Fit:
-        s = weights[rows]
-        nu = min(self.nu, largest_nu(y, s))  # a fold can be more uneven than the whole
-        dual = nu_svc(y, nu, s).on(rows)
-        C, found = as_c_svc(trainer.solve(dual, start))
-        return Fit.of(trainer.K, dual, found, C)
+        s: Array,
+        earlier: Multipliers | None,
+    ) -> Machines:
+        # A fold can be more uneven than the whole.
+        stack = nu_svc(y, np.minimum(self.nu, largest_nu(y, s)), s).on(rows)
+        C, found = as_c_svc(trainer.solve(stack, earlier))
+        return Machines.of(trainer.K, stack, found, C)
 
-    def _keep_proof(self, fits: list[Fit]) -> None:
-        super()._keep_proof(fits)
-        self.C_ = np.array([fit.C for fit in fits])
+    def _keep_proof(self, machines: Machines) -> None:
+        super()._keep_proof(machines)
+        self.C_ = machines.C.copy()
 
     def _hidden_cause(self) -> str:
         if self.max_iter in self.n_iter_:
             return ""
-        worst = [proof is self.certificate_ for proof in self.certificates_].index(True)
-        pair = self.classes_[list(pairs_of(len(self.classes_))[worst])].tolist()
+        worst = np.argmax([proof.smallest_tol for proof in self.certificates_])
+        pair = self.classes_[np.array(pairs_of(len(self.classes_)))[:, worst]].tolist()
         return f" for the classes {pair}, whose overlap may leave no margin at nu={self.nu:g}"

@@ -1,45 +1,93 @@
 """One against one: a two-class SVM for each pair of classes, in LIBSVM's layout."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.estimators.training import Fit
+from mlia_svm.estimators.machines import Machines
+from mlia_svm.fast import KernelMatrix, Table, Tables, tuning
 
 
-def pairs_of(k: int) -> list[tuple[int, int]]:
-    return list(combinations(range(k), 2))
+class Pairs(NamedTuple):
+    """A stack of pairs of classes. A shorter pair is padded with its last row."""
+
+    numbers: Array  # their places in `pairs_of`
+    rows: Array
+    y: Array  # -1 for the first class, and +1 for the second
+    is_present: Array
+    table: Table | None  # of all these rows, if that pays
 
 
-def pair_rows(codes: Array, k: int) -> Iterator[tuple[Array, Array]]:
-    """For each pair of classes, its rows in order, with -1 for its first class and +1 otherwise."""
-    members = [np.flatnonzero(codes == code) for code in range(k)]
-    for i, j in pairs_of(k):
-        rows = np.sort(np.concatenate([members[i], members[j]]), kind="stable")
-        yield rows, np.where(codes[rows] == j, 1.0, -1.0)
+@lru_cache(maxsize=1)
+def pairs_of(k: int) -> tuple[Array, Array]:
+    """The first class of each pair, and the second."""
+    first, second = np.triu_indices(k, 1)
+    return first, second
 
 
-def packed(fits: Sequence[Fit], codes: Array, k: int) -> tuple[Array, Array]:
+def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator[Pairs]:
+    """Every pair once. `codes` holds each row's class, or -1. A pair poses `folds` problems."""
+    order, counts = (
+        codes.argsort(kind="stable"),
+        np.bincount(codes + 1, minlength=k + 1),
+    )
+    starts, counts = counts.cumsum()[:-1], counts[1:]
+    first, second = pairs_of(k)
+    sizes, group = counts[first] + counts[second], _groups(K, counts)
+    n_groups = group.max() + 1
+    group_of_row = np.append(group, -1)[codes[order]]
+    tables = Tables(K, [order[group_of_row == g] for g in range(n_groups)])
+    a, b = group[first], group[second]
+    key = np.minimum(a, b) * n_groups + np.maximum(a, b)
+    turn = np.lexsort((-sizes, key))  # table by table, and the longest pairs first
+    edges = key[turn].searchsorted(np.arange(n_groups**2 + 1))
+    weights = K.X.shape[1] // 32 if K.is_linear else 0  # a linear machine's w takes room too
+    for g, h in combinations_with_replacement(range(n_groups), 2):
+        left = turn[edges[g * n_groups + h] : edges[g * n_groups + h + 1]]
+        table = tables.of(g, h, sizes[left].repeat(folds)) if len(left) else None
+        while len(left):
+            width = sizes[left[0]]
+            count = tuning.STACK_ENTRIES // (folds * max(width, weights)) + 1
+            own, left = left[:count], left[count:]
+            i, j, size = first[own, None], second[own, None], sizes[own, None]
+            place = np.minimum(np.arange(width), size - 1) - counts[i]
+            rows = order[place + np.where(place < 0, starts[i] + counts[i], starts[j])]
+            y = np.where(place < 0, -1.0, 1.0)
+            yield Pairs(own, rows, y, np.arange(width) < size, table)
+
+
+def _groups(K: KernelMatrix, counts: Array) -> Array:
+    """Each class's group. Classes of like size go together, and two groups fill a table."""
+    group, most = np.zeros(len(counts), int), Tables.group_rows(K)
+    if counts.sum() > 2 * most:
+        number, filled = -1, most
+        for code in counts.argsort(kind="stable"):
+            if filled + counts[code] > most:
+                number, filled = number + 1, 0
+            group[code], filled = number, filled + counts[code]
+    return group
+
+
+def packed(machines: Machines, codes: Array, k: int) -> tuple[Array, Array]:
     """The support vectors by class, and for each its coefficients against the k - 1 others."""
-    support = np.unique(np.concatenate([fit.rows for fit in fits]))
-    support = support[np.argsort(codes[support], kind="stable")]
+    support = np.bincount(machines.rows).nonzero()[0]
+    support = support[codes[support].argsort(kind="stable")]
     column_of = np.zeros(len(codes), int)
     column_of[support] = np.arange(len(support))
+    i, j = (each[machines.owners] for each in pairs_of(k))
     table = np.zeros((k - 1, len(support)))
-    for (i, j), fit in zip(pairs_of(k), fits, strict=True):
-        table[np.where(codes[fit.rows] == i, j - 1, i), column_of[fit.rows]] = (
-            fit.coefficients
-        )
+    others = np.where(codes[machines.rows] == i, j - 1, i)
+    table[others, column_of[machines.rows]] = machines.coefficients
     return support, table
 
 
-def unpacked(support: Array, counts: Array, table: Array) -> list[tuple[Array, Array]]:
-    """The inverse of `packed`: for each pair, the support vectors of its classes and their part."""
-    ends = np.cumsum(counts)[:-1]
-    rows, parts = np.split(support, ends), np.split(table, ends, axis=1)
-    return [
-        (np.r_[rows[i], rows[j]], np.r_[parts[i][j - 1], parts[j][i]])
-        for i, j in pairs_of(len(counts))
-    ]
+def owners_in(counts: Array) -> Array:
+    """The machine of each entry in the table of `packed`, from each class's support vectors."""
+    k = len(counts)
+    (first, second), numbers = pairs_of(k), np.empty((k - 1, k), int)
+    numbers[second - 1, first] = numbers[first, second] = np.arange(len(first))
+    return numbers.repeat(counts, axis=1)

@@ -1,6 +1,6 @@
 """What `SVC` and `NuSVC` share: a machine for each pair of classes, votes and probabilities."""
 
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,12 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
 from mlia_svm.core.checks import Array, Matrix, one_of, switch
-from mlia_svm.estimators.base import KernelMachine, Layout, Starts
-from mlia_svm.estimators.calibration import fit_sigmoids
+from mlia_svm.estimators.base import KernelMachine, Layout
+from mlia_svm.estimators.calibration import Folds
 from mlia_svm.estimators.common import weighted_classes
-from mlia_svm.estimators.multiclass import packed, pair_rows, unpacked
-from mlia_svm.estimators.training import Fit, Trainer
+from mlia_svm.estimators.machines import Machines
+from mlia_svm.estimators.multiclass import Pairs, owners_in, packed, stacked_pairs
+from mlia_svm.estimators.training import Trainer
 from mlia_svm.estimators.voting import probabilities, votes
 from mlia_svm.fast import Multipliers
 
@@ -21,7 +22,7 @@ MAX_CLASSES = 1000  # half a million pairs
 
 
 class OneVsOneClassifier(ClassifierMixin, KernelMachine):
-    """A subclass trains one pair of classes, in `_fit_pair`."""
+    """A subclass trains a stack of pairs of classes, in `_fit_stack`."""
 
     probability: Any
     class_weight: Any
@@ -67,17 +68,6 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
         """The logarithm of `predict_proba`."""
         return np.log(self.predict_proba(X))
 
-    def _fit_pair(
-        self,
-        trainer: Trainer,
-        weights: Array,
-        rows: Array,
-        y: Array,
-        start: Multipliers | None = None,
-    ) -> Fit:
-        """`weights` are those of all rows. y holds -1 and +1, for these rows alone."""
-        raise NotImplementedError
-
     def _wants_probabilities(self) -> bool:
         return self.probability not in (False, "deprecated")  # scikit-learn's default
 
@@ -109,41 +99,73 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
             and last["classes_"].tolist() == self.classes_.tolist()
         )
 
-    def _train(
-        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
-    ) -> list[Fit]:
-        k, fit_pair = len(self.classes_), partial(self._fit_pair, trainer, weights)
-        fits, n_pairs = [], k * (k - 1) // 2
-        for done, (rows, signs) in enumerate(pair_rows(y, k)):
-            where = f"pair of classes {done + 1} of {n_pairs}"
+    def _stacks(
+        self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None
+    ) -> Iterator[tuple[Pairs, Array, Machines]]:
+        """Some pairs at a time, with their machines in every fold and the numbers of those."""
+        k, folds, done = len(self.classes_), len(weights), 0
+        n_pairs, codes = k * (k - 1) // 2, np.where(weights.any(axis=0), y, -1)
+        for pairs in stacked_pairs(trainer.K, codes, k, folds):
+            done += len(pairs.numbers)
+            where = f"pair of classes {done} of {n_pairs}"
             trainer.bar.set_postfix_str(where, refresh=False)
-            fits.append(fit_pair(rows, signs, starts[done] if starts else None))
-        self.probA_, self.probB_ = np.empty((2, 0))
-        if self._wants_probabilities():
-            trainer.bar.set_postfix_str("folds for the probabilities", refresh=False)
-            sample_weights = weights / self.class_weight_[y]
-            self.probA_, self.probB_, worst = fit_sigmoids(
-                trainer, fit_pair, y, k, sample_weights
+            numbers = (n_pairs * np.arange(folds)[:, None] + pairs.numbers).ravel()
+            s = weights.take(pairs.rows, axis=1) * pairs.is_present
+            machines = self._fit_stack(
+                trainer._replace(table=pairs.table),
+                np.concatenate([pairs.rows] * folds),
+                np.concatenate([pairs.y] * folds),
+                s.reshape(len(numbers), -1),
+                earlier and earlier.some(numbers),
             )
-            is_told = not all(fit.certificate.meets(self.tol) for fit in fits)
-            if not (worst.meets(self.tol) or is_told):
-                self._warn(worst, False, " in a fold for the probabilities")
-        return fits
+            yield pairs, numbers, machines
 
-    def _layout(self, fits: list[Fit], y: Array) -> Layout:
+    def _machines(
+        self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None
+    ) -> Machines:
+        stacks = self._stacks(trainer, y, weights, earlier)
+        numbers, parts = zip(*(each[1:] for each in stacks), strict=True)
+        return Machines.joined(parts, numbers)
+
+    def _train(
+        self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None
+    ) -> Machines:
         k = len(self.classes_)
-        support, table = packed(fits, y, k)
+        self.probA_, self.probB_ = np.empty((2, 0))
+        if not self._wants_probabilities():
+            return super()._train(trainer, y, weights, earlier)
+        self.probA_, self.probB_ = sigmoids = np.empty((2, k * (k - 1) // 2))
+        folds = Folds.dealt(y, k, weights / self.class_weight_[y], trainer.seed)
+        parts, numbers, proofs = [], [], []
+        for pairs, _, found in self._stacks(
+            trainer, y, weights * folds.trains, earlier
+        ):
+            count = len(pairs.numbers)
+            parts.append(found.between(0, count))
+            numbers.append(pairs.numbers)
+            rest = found.between(count, len(found.b))
+            sigmoids[:, pairs.numbers] = folds.sigmoids(trainer, pairs, rest)
+            proofs.append(rest.certificate.worst())
+        machines = Machines.joined(parts, numbers)
+        worst = max(proofs, key=lambda proof: proof.smallest_tol)
+        if machines.certificate.meets(self.tol).all() and not worst.meets(self.tol):
+            self._warn(worst, False, " in a fold for the probabilities")
+        return machines
+
+    def _layout(self, machines: Machines, y: Array) -> Layout:
+        k = len(self.classes_)
+        support, table = packed(machines, y, k)
         return Layout(support, np.bincount(y[support], minlength=k), table, self._sign)
 
-    def _unpacked(self, layout: Layout) -> list[tuple[Array, Array]]:
-        return unpacked(layout.support, layout.n_support, self._sign * layout.table)
+    def _owners(self, n_support: Array) -> tuple[Array, int]:
+        return owners_in(n_support), self._sign
 
     @property
     def _sign(self) -> int:
         """With more than two classes, a pair's score speaks for its first."""
         return 1 if len(self.classes_) == 2 else -1
 
-    def _keep_proof(self, fits: list[Fit]) -> None:
-        super()._keep_proof(fits)
-        self.certificates_ = [fit.certificate for fit in fits]
-        self.n_iter_ = np.array([fit.steps for fit in fits], np.int32)
+    def _keep_proof(self, machines: Machines) -> None:
+        super()._keep_proof(machines)
+        self.certificates_ = machines.certificate.each()
+        self.n_iter_ = machines.steps.astype(np.int32)

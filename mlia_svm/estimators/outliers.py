@@ -7,10 +7,12 @@ from sklearn.base import OutlierMixin
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.formulations import one_class
-from mlia_svm.estimators.base import KernelMachine, Starts
+from mlia_svm.estimators.base import KernelMachine
 from mlia_svm.estimators.common import set_parameters
 from mlia_svm.estimators.docstrings import documented
-from mlia_svm.estimators.training import Fit, Trainer
+from mlia_svm.estimators.machines import Machines
+from mlia_svm.estimators.training import Trainer
+from mlia_svm.fast import KernelMatrix, Multipliers
 
 
 @documented
@@ -82,11 +84,19 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         """-1 for an outlier, and 1 for a row inside the boundary or on it."""
         return np.where(self.decision_function(X) >= 0, 1, -1).astype(np.intp)
 
-    def _train(
-        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
-    ) -> list[Fit]:
-        rows, K = np.flatnonzero(weights), trainer.K
-        dual = one_class(weights[rows], self.nu, K.typical_diagonal).on(rows)
-        fit = Fit.of(K, dual, trainer.solve(dual, starts[0] if starts else None), 1.0)
-        self.offset_ = np.array([-fit.intercept])
-        return [fit]
+    def _fit_stack(
+        self,
+        trainer: Trainer,
+        rows: Array,
+        y: Array,
+        s: Array,
+        earlier: Multipliers | None,
+    ) -> Machines:
+        stack = one_class(s, self.nu, trainer.K.typical_diagonal).on(rows)
+        return Machines.of(trainer.K, stack, trainer.solve(stack, earlier), 1.0)
+
+    def _keep_model(
+        self, kernel: Any, K: KernelMatrix, machines: Machines, sign: int
+    ) -> None:
+        super()._keep_model(kernel, K, machines, sign)
+        self.offset_ = -self.intercept_

@@ -8,16 +8,19 @@ from sklearn.base import RegressorMixin
 from mlia_svm.core.checks import Array, finite_array, non_negative_number
 from mlia_svm.core.formulations import epsilon_svr, nu_svr, tube_width
 from mlia_svm.core.units import spread
-from mlia_svm.estimators.base import KernelMachine, Starts
+from mlia_svm.estimators.base import KernelMachine
 from mlia_svm.estimators.common import set_parameters, training_weights
 from mlia_svm.estimators.docstrings import documented
-from mlia_svm.estimators.training import Fit, Trainer
+from mlia_svm.estimators.machines import Machines
+from mlia_svm.estimators.training import Trainer
+from mlia_svm.fast import Multipliers
 
 LARGEST = 1e60  # target. The objective has its square, and `HARD` must be far above it.
 
 
 class KernelRegressor(RegressorMixin, KernelMachine):
     C: float
+    _variables_per_row = 2
 
     def predict(self, X: Any) -> Array:
         """The model's value at each row."""
@@ -35,7 +38,7 @@ class KernelRegressor(RegressorMixin, KernelMachine):
         return y, training_weights(sample_weight, n)
 
     def _largest_bound(self, y: Array, weights: Array) -> float:
-        return float(self._C * weights.max() / spread(y[weights > 0]))
+        return float(self._C * weights.max() / spread(y, weights))
 
 
 @documented
@@ -96,13 +99,16 @@ class SVR(KernelRegressor):
         super()._check_parameters()
         non_negative_number("epsilon", self.epsilon)
 
-    def _train(
-        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
-    ) -> list[Fit]:
-        rows = np.flatnonzero(weights)
-        dual = epsilon_svr(y[rows], self._C, self.epsilon, weights[rows]).on(rows)
-        found = trainer.solve(dual, starts[0] if starts else None)
-        return [Fit.of(trainer.K, dual, found, self._C)]
+    def _fit_stack(
+        self,
+        trainer: Trainer,
+        rows: Array,
+        y: Array,
+        s: Array,
+        earlier: Multipliers | None,
+    ) -> Machines:
+        stack = epsilon_svr(y, self._C, self.epsilon, s).on(rows)
+        return Machines.of(trainer.K, stack, trainer.solve(stack, earlier), self._C)
 
 
 @documented
@@ -159,22 +165,26 @@ class NuSVR(KernelRegressor):
     ) -> None:
         set_parameters(locals())
 
-    def _train(
-        self, trainer: Trainer, y: Array, weights: Array, starts: Starts | None
-    ) -> list[Fit]:
-        rows, start = np.flatnonzero(weights), starts[0] if starts else None
-        z, s = y[rows], weights[rows]
-        dual = nu_svr(z, self._C, self.nu, s).on(rows)
-        found = trainer.solve(dual, start)
-        self.epsilon_ = tube_width(found)
+    def _fit_stack(
+        self,
+        trainer: Trainer,
+        rows: Array,
+        y: Array,
+        s: Array,
+        earlier: Multipliers | None,
+    ) -> Machines:
+        stack = nu_svr(y, self._C, self.nu, s).on(rows)
+        found = trainer.solve(stack, earlier)
+        widths, totals = tube_width(found), np.abs(stack.totals).sum(axis=1)
         # In a tube of no width, a point's two variables use up the sum by cancelling, and
         # under a huge C that loses their difference. SVR has the same optimum without it.
-        total = abs(dual.totals).sum()
-        is_lost = abs(dual.coefficients(found.c)[1]).sum() < 1e-6 * total
-        if (is_lost or not found.meets(self.tol)) and found.n_iter != self.max_iter:
-            flat = epsilon_svr(z, self._C, 0.0, s).on(rows)
-            other = trainer.solve(flat, start)
-            if other.meets(self.tol) and abs(other.c).sum() <= total:
-                other = other._replace(n_iter=found.n_iter + other.n_iter)
-                dual, found, self.epsilon_ = flat, other, 0.0
-        return [Fit.of(trainer.K, dual, found, self._C)]
+        net = found.c.reshape(len(y), 2, -1).sum(axis=1)
+        is_lost = (np.abs(net).sum(axis=1) < 1e-6 * totals) | ~found.meets(self.tol)
+        for p in (is_lost & (found.n_iter != self.max_iter)).nonzero()[0][:, None]:
+            flat = epsilon_svr(y[p], self._C, 0.0, s[p]).on(rows[p])
+            other = trainer.solve(flat, earlier and earlier.some(p))
+            if other.meets(self.tol) and abs(other.c).sum() <= totals[p]:
+                found.put(p, other._replace(n_iter=found.n_iter[p] + other.n_iter))
+                widths[p] = 0.0
+        self.epsilon_ = float(widths[0])
+        return Machines.of(trainer.K, stack, found, self._C)

@@ -1,5 +1,6 @@
-"""Hand a dual problem to the solver that the user chose, and take down its answer."""
+"""Hand a stack of dual problems to the solver that the user chose."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,47 +9,21 @@ from scipy import sparse
 from mlia_svm.core import Certificate, Precomputed
 from mlia_svm.core.checks import Array
 from mlia_svm.core.problem import MAX_GRAM_POINTS
-from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.qp import DualProblem, DualSolution, merged
 from mlia_svm.core.running import solve_dual_by
 from mlia_svm.estimators.user_rows import UserRows
 from mlia_svm.fast import (
     KernelMatrix,
     Multipliers,
     Options,
+    Table,
     solve_dual,
+    solve_stack,
     start_near,
     to_dense,
 )
 
 TUNED = "auto", "fast"
-
-
-class Fit(NamedTuple):
-    """One trained machine. That of a pair of classes scores above 0 for the second."""
-
-    rows: Array  # the support vectors, as rows of the kernel matrix
-    coefficients: Array
-    C: float  # the largest size of a coefficient, for a row of weight 1
-    b: float  # in the frame
-    intercept: float  # for the points as given
-    w: tuple[Array, Array] | None  # the places and values of its non-zeros
-    certificate: Certificate
-    steps: int
-
-    @classmethod
-    def of(
-        cls, K: KernelMatrix, dual: DualProblem, found: DualSolution, C: float
-    ) -> "Fit":
-        c, b, w = found.c, found.intercept, found.w
-        non_zeros = None if w is None else (np.flatnonzero(w), w[w != 0])
-        model = *dual.coefficients(c), C, b, K.intercept(dual, c, b, w), non_zeros
-        return cls(*model, found.certificate, found.n_iter)
-
-    def scores(self, K: KernelMatrix, rows: Array) -> Array:
-        """Of these rows of the kernel matrix."""
-        if self.w is None:
-            return K.matvec(self.rows, self.coefficients, rows) + self.b
-        return K.X[rows] @ np.bincount(*self.w, K.X.shape[1]) + self.b
 
 
 class Trainer(NamedTuple):
@@ -59,18 +34,81 @@ class Trainer(NamedTuple):
     options: Options
     seed: int
     bar: Any
+    table: Table | None = None  # it has the rows of the problems at hand
 
-    def solve(self, dual: DualProblem, earlier: Multipliers | None) -> DualSolution:
-        if earlier is None:
-            return self._solve(dual, None)
-        warm = self._solve(dual, start_near(self.K, dual, earlier))
-        if warm.certificate.is_final(self.options.tol) or self.options.max_steps:
-            return warm
-        cold = self._solve(dual, None)  # a start must never cost the certificate
-        return cold.or_better(warm)._replace(n_iter=warm.n_iter + cold.n_iter)
+    def solve(self, stack: DualProblem, earlier: Multipliers | None) -> DualSolution:
+        """All at once if there is a table, and one by one whatever that leaves."""
+        start = None
+        if earlier:
+            times_K = partial(self.scores, stack.points, wanted=stack.is_present)
+            start = start_near(stack, earlier, times_K)
+        if not self.table or self.solver not in TUNED:
+            found = self._blank(stack)
+            for p in range(len(found.c)):
+                self._finish(stack, found, p, None if start is None else start[p])
+            return found
+        found, is_left = solve_stack(self.table, stack, self.options, start)
+        self.bar.update(int(found.n_iter.sum()))
+        if self.K.is_linear:
+            found = found._replace(w=self._weights(stack.points, found.c))
+        for p in (is_left & (found.n_iter != self.options.max_steps)).nonzero()[0]:
+            # Rounding may have led the steps astray. c = 0 has a dual value of 0.
+            dual = np.asarray(found.certificate.dual)[p]
+            is_sound = dual > (-np.inf if stack.has_totals else 0)
+            self._finish(stack, found, p, found.c[p] if is_sound else None)
+        return found
 
-    def _solve(self, dual: DualProblem, start: Array | None) -> DualSolution:
-        K, options, count = self.K, self.options, self.bar.update
+    def scores(self, points: Array, c: Array, wanted: Array) -> Array:
+        """K @ c for each problem of a stack. It is 0 where it is not wanted."""
+        if self.table:
+            return self.table.scores(points, c, wanted)
+        found = np.zeros(c.shape)
+        for p in (c.any(axis=1) & wanted.any(axis=1)).nonzero()[0]:
+            terms = merged(points[p, c[p] != 0], c[p, c[p] != 0])
+            found[p, wanted[p]] = self.K.matvec(*terms, points[p, wanted[p]])
+        return found
+
+    def _blank(self, stack: DualProblem) -> DualSolution:
+        count, K = len(stack.t), self.K
+        numbers = list(np.zeros((6, count)))
+        proof = Certificate(*numbers[:4], np.zeros(count, bool), *numbers[4:])  # type: ignore[arg-type,call-arg]
+        w = np.zeros((count, K.X.shape[1])) if K.is_linear else None
+        c, b = np.zeros(stack.t.shape), np.zeros(stack.totals.shape)
+        return DualSolution(c, b, proof, np.zeros(count, int), w)
+
+    def _weights(self, points: Array, c: Array) -> Array:
+        X, starts = self.K.X, np.arange(0, c.size + 1, c.shape[1])
+        terms = c.ravel(), points.ravel(), starts
+        return to_dense(sparse.csr_array(terms, (len(c), X.shape[0])) @ X)
+
+    def _finish(
+        self, stack: DualProblem, found: DualSolution, p: int, start: Array | None
+    ) -> None:
+        """Solve problem p by itself, and put its answer among the others."""
+        own, options, spent = (
+            stack.is_present[p].nonzero()[0],
+            self.options,
+            found.n_iter[p],
+        )
+        if not stack.is_regression:  # rows in order are quicker to look up
+            own = own[stack.points[p, own].argsort(kind="stable")]
+        if options.max_steps:
+            options = options._replace(max_steps=options.max_steps - int(spent))
+        dual, is_warm = stack.some(p, own), start is not None and start.any()
+        one = self._solve(dual, options, start[own] if start is not None else None)
+        spent += one.n_iter
+        if is_warm and not (one.certificate.is_final(options.tol) or options.max_steps):
+            cold = self._solve(
+                dual, options, None
+            )  # a start must never cost the certificate
+            one, spent = cold.or_better(one), spent + cold.n_iter
+        c = np.bincount(own, one.c, len(stack))
+        found.put(p, one._replace(c=c, n_iter=spent))
+
+    def _solve(
+        self, dual: DualProblem, options: Options, start: Array | None
+    ) -> DualSolution:
+        K, count = self.K, self.bar.update
         if self.solver in TUNED:
             return solve_dual(K, dual, options, start, lambda move: count(move.steps))
         found = solve_dual_by(

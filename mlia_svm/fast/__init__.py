@@ -22,6 +22,8 @@ from mlia_svm.fast.linear.pegasos import Pegasos
 from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
 from mlia_svm.fast.linear.stopping import fit_pegasos
 from mlia_svm.fast.options import Options
+from mlia_svm.fast.smo.batch import solve_stack
+from mlia_svm.fast.smo.tables import Table, Tables
 from mlia_svm.fast.solver import solve_dual
 from mlia_svm.fast.warm_start import Multipliers, start_near
 
@@ -34,11 +36,14 @@ __all__ = [
     "Options",
     "Pegasos",
     "Survey",
+    "Table",
+    "Tables",
     "fit_pegasos",
     "is_named",
     "is_tidy",
     "solve_dual",
     "solve_linear",
+    "solve_stack",
     "start_near",
     "to_csr",
     "to_dense",

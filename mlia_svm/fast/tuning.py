@@ -7,6 +7,8 @@ can end a fit short of `tol`. The linear machines have theirs in `linear/tuning.
 
 import math
 
+from mlia_svm.core.checks import Array
+
 # Kernel values.
 CALLED_VALUE_NS = 20.0  # from a kernel function in Python
 TABLE_VALUE_NS = 2.0  # from a precomputed matrix
@@ -162,3 +164,37 @@ def round_aim(last: float, tol: float) -> float:
 def quick_interior_point_ns(n: int) -> float:
     """An interior-point method this cheap is a better cure for huge columns than rounds."""
     return 3e8 + 1e5 * n
+
+
+# Stacks of small problems, on a table of kernel values.
+STACK_ENTRIES = 2**16  # variables that are posed and judged at a time
+GROUP_ROWS = 1024  # of the classes whose values with another group's make one table
+STACK_ROUNDS = 6
+FLOAT32_TERMS = 1e5  # the largest term of a score, in units, that float32 can work with
+
+
+def table_ns(rows: int, computed: float, value_ns: float) -> float:
+    """`computed` of its values are new, and all are written."""
+    return computed * value_ns + rows**2
+
+
+def one_by_one_ns(sizes: Array, value_ns: float) -> float:
+    """Python's overhead in `solve_dual`, and the rows of a usual share of support vectors."""
+    return 2e6 * len(sizes) + float(sizes @ sizes) * (0.3 * value_ns + 0.5)
+
+
+def pair_step_ns(size: int) -> float:
+    return 50 + size / 3
+
+
+def stack_step_limit(size: int) -> int:
+    """A problem that needs more has use for shrinking, or for an exact method."""
+    return int(5e6 / pair_step_ns(size)) + 10 * size
+
+
+def first_aim(entries: int, is_margin: bool) -> float:
+    """The violation to reach, as a share of tol. Few entries take steps for less than a round.
+
+    Any unit but the margin is known only at the end, and is finer than the first guess.
+    """
+    return (0.5 if entries > 2000 else 0.1) * (1 if is_margin else 0.1)

@@ -1,5 +1,6 @@
 """From the multipliers of the last fit to a start for the next."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,37 +8,62 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem
+from mlia_svm.core.stacks import across
 from mlia_svm.fast import tuning
-from mlia_svm.fast.kernel.matrix import KernelMatrix
 
 
 class Multipliers(NamedTuple):
-    """The coefficients of an earlier machine."""
+    """The coefficients of earlier machines, with one machine chosen for each new problem."""
 
-    rows: Array  # of the kernel matrix
+    keys: Array  # of each coefficient's machine and row of the kernel matrix, in order
     coefficients: Array
-    growth: float  # today's C over its own
+    growth: Array  # for each machine, today's C over its own
+    chosen: Array
+
+    @classmethod
+    def of(
+        cls, owners: Array, rows: Array, coefficients: Array, growth: Array
+    ) -> "Multipliers":
+        keys = np.append(
+            _keys(owners, rows), 2**62
+        )  # so that every search ends on a key
+        order, everyone = keys.argsort(kind="stable"), np.arange(len(growth))
+        return cls(keys[order], np.append(coefficients, 0)[order], growth, everyone)
+
+    def some(self, chosen: Array) -> "Multipliers":
+        """Past the last machine it begins again, so one model can start many folds."""
+        return self._replace(chosen=self.chosen[chosen % len(self.chosen)])
+
+    def at(self, points: Array) -> Array:
+        keys = _keys(across(self.chosen), points)
+        places = self.keys.searchsorted(keys)
+        return np.where(self.keys[places] == keys, self.coefficients[places], 0.0)
 
 
-def start_near(K: KernelMatrix, dual: DualProblem, earlier: Multipliers) -> Array:
+def start_near(
+    dual: DualProblem, earlier: Multipliers, times_K: Callable[[Array], Array]
+) -> Array:
     """A feasible c, in which the multipliers that were at C are at C again."""
-    old = np.bincount(earlier.rows, earlier.coefficients, K.X.shape[0])[dual.points]
-    c = (earlier.growth * old).clip(dual.low, dual.high)
+    growth = across(earlier.growth[earlier.chosen])
+    c = (growth * earlier.at(dual.points)).clip(dual.low, dual.high)
     at_bound = np.abs(c) >= (1 - 1e-12) * dual.C
-    c[at_bound] = (dual.low + dual.high)[at_bound]
-    if not c.any():
-        return c
-    if dual.totals.any():  # a new nu is met by the rows that the old model scores worst
-        Kc = K.matvec(*dual.coefficients(c), dual.rows)[dual.places]
-        return replace(dual, t=dual.t - Kc).feasible(c)
-    c[~at_bound] /= max(earlier.growth, 1)  # free ones hardly grow with C
-    c = dual.feasible(c)
-    return c if c.any() and not _is_far_too_large(K, dual, c) else np.zeros(len(c))
+    c = np.where(at_bound, dual.low + dual.high, c)
+    if dual.has_totals:  # a new nu is met by the rows that the old model scores worst
+        return replace(dual, t=dual.t - times_K(c)).feasible(c)
+    # Free ones hardly grow with C.
+    c = dual.feasible(np.where(at_bound, c, c / np.maximum(growth, 1)))
+    return np.where(across(_is_far_too_large(dual, c, times_K)), 0.0, c)
 
 
-def _is_far_too_large(K: KernelMatrix, dual: DualProblem, c: Array) -> bool:
+def _keys(owners: Array, rows: Array) -> Array:
+    return np.asarray(owners * 2**32 + rows)
+
+
+def _is_far_too_large(
+    dual: DualProblem, c: Array, times_K: Callable[[Array], Array]
+) -> Array:
     """As after new data, or a leap in C. It compares c with its best multiple, t'c / c'Kc."""
-    size = np.abs(c).max()
-    rows, net = dual.coefficients(c / size)  # the square of c itself could overflow
-    curvature = net @ K.matvec(rows, net, rows) if len(rows) else 0
-    return bool(size * curvature >= tuning.WORST_START_MULTIPLE * (dual.t @ (c / size)))
+    size = np.abs(c).max(axis=-1)
+    c = c / across(size + (size == 0))  # the square of c itself could overflow
+    curvature, slope = np.vecdot(c, times_K(c)), np.vecdot(c, dual.t)
+    return np.asarray(size * curvature >= tuning.WORST_START_MULTIPLE * slope)

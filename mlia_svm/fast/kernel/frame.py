@@ -76,14 +76,14 @@ class Frame:
             return self.centre is not None
         return self.expansion is not None
 
-    def shift_of_weights(self, w: Array) -> float:
+    def shift_of_weights(self, w: Array) -> Any:
         """A linear model's b in this frame, less its b for the points as given."""
-        return 0.0 if self.centre is None else float(self.centre @ w)
+        return 0.0 if self.centre is None else w @ self.centre
 
     def bias_shift(self, vectors: Matrix, c: Array) -> float:
         """The same for any model in a frame that `is_moved`, from its support vectors there."""
         if isinstance(self.kernel, Linear):
-            return self.shift_of_weights(c @ vectors)
+            return float(self.shift_of_weights(c @ vectors))
         assert self.expansion
         return self.expansion.bias_shift(vectors, c)
 

@@ -9,7 +9,7 @@ import numpy as np
 from mlia_svm.core.checks import Array, Matrix, Values
 from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces, row_blocks
 from mlia_svm.core.problem import evaluate
-from mlia_svm.core.rounding import kernel_rounding, sum_rounding
+from mlia_svm.core.rounding import kernel_rounding, rough_rounding
 from mlia_svm.fast import tuning
 
 
@@ -52,7 +52,7 @@ class Gram:
     ) -> Values:
         """The error of `matvec`, once computed. A negligible bound is not sharpened."""
         magnitude = np.abs(c).sum() * self.largest
-        bound = sum_rounding(magnitude, len(rows)) + 2 * self.precision * magnitude
+        bound = rough_rounding(magnitude, len(rows), self.precision)
         if bound <= negligible or not len(rows):
             return bound
         parts = row_blocks(len(columns), len(rows))

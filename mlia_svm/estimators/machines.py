@@ -1,0 +1,91 @@
+"""Trained machines, held in arrays so that thousands cost little more than one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlia_svm.core import Certificate
+from mlia_svm.core.checks import Array, Matrix, Values
+from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.fast import KernelMatrix, Multipliers, to_dense
+
+
+class Machines(NamedTuple):
+    """The machine of a pair of classes scores above 0 for the second."""
+
+    # An entry for each coefficient that is not 0:
+    owners: Array  # its machine
+    rows: Array  # its support vector, as a row of the kernel matrix
+    coefficients: Array
+    # And for each machine:
+    C: Array  # the largest size of a coefficient, for a row of weight 1
+    b: Array  # in the frame
+    intercept: Array  # for the points as given
+    steps: Array
+    W: Matrix | None  # with the linear kernel
+    certificate: Certificate
+
+    @classmethod
+    def of(
+        cls, K: KernelMatrix, stack: DualProblem, found: DualSolution, C: Values
+    ) -> "Machines":
+        net, b, W = found.c, found.intercept, found.w
+        if stack.is_regression:  # a point has a variable in each half
+            net = net.reshape(len(net), 2, -1).sum(axis=1)
+        used = net.nonzero()
+        if W is not None:
+            intercept = b - K.frame.shift_of_weights(W)
+            W = sparse.csr_array(W) if sparse.issparse(K.X) else W
+        elif K.frame.is_moved:
+            answers = enumerate(zip(found.c, b, strict=True))
+            intercept = np.array([K.intercept(stack.some(p), *at) for p, at in answers])
+        else:
+            intercept = b
+        terms = used[0], stack.points[used], net[used]
+        each = np.full(len(b), C), b, intercept, found.n_iter
+        return cls(*terms, *each, W, found.certificate)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Machines"], places: Sequence[Array]) -> "Machines":
+        """`places` says where the machines of each part go."""
+        order = np.concatenate(places).argsort()
+        if len(parts) == 1 and (order == np.arange(len(order))).all():
+            return parts[0]
+        owners = [own[part.owners] for part, own in zip(parts, places, strict=True)]
+        _, rows, coefficients, *each, weights, proofs = zip(*parts, strict=True)
+        W = None
+        if weights[0] is not None:
+            pile = sparse.vstack if sparse.issparse(weights[0]) else np.vstack
+            W = pile(weights)[order]
+        fields = zip(*(proof.fields for proof in proofs), strict=True)
+        return cls._make(
+            [
+                *map(np.concatenate, (owners, rows, coefficients)),
+                *(np.concatenate(arrays)[order] for arrays in each),
+                W,
+                Certificate(*(np.concatenate(arrays)[order] for arrays in fields)),
+            ]
+        )
+
+    def between(self, start: int, stop: int) -> "Machines":
+        """These machines alone, numbered from 0."""
+        kept, own = (self.owners >= start) & (self.owners < stop), slice(start, stop)
+        terms = self.owners[kept] - start, self.rows[kept], self.coefficients[kept]
+        each = self.C[own], self.b[own], self.intercept[own], self.steps[own]
+        proof = Certificate(*(field[own] for field in self.certificate.fields))
+        return Machines(*terms, *each, None if self.W is None else self.W[own], proof)
+
+    def as_start(self, C: float) -> Multipliers:
+        """For the same problems at another C."""
+        return Multipliers.of(self.owners, self.rows, self.coefficients, C / self.C)
+
+    def scores(self, K: KernelMatrix, rows: Array) -> Array:
+        """Of these rows of the kernel matrix, with a column for each machine."""
+        if self.W is not None:
+            return np.asarray(to_dense(K.X[rows] @ self.W.T) + self.b)
+        support, columns = np.unique(self.rows, return_inverse=True)
+        weights = np.zeros((len(self.b), len(support)))
+        weights[self.owners, columns] = self.coefficients
+        return np.asarray(K.matvec(support, weights, rows).T + self.b)

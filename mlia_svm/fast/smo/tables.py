@@ -1,0 +1,135 @@
+"""Kernel values that are computed once and held, for a stack of problems on the same rows."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from mlia_svm.core.checks import Array
+from mlia_svm.core.rounding import rough_rounding, sum_rounding
+from mlia_svm.fast import tuning
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.threads import in_parallel, thread_count
+from mlia_svm.fast.kernel.gram import is_named
+from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.smo.inner_loop import MAX_BLOCK
+
+
+class Table(NamedTuple):
+    """The Gram matrix of some rows of a kernel matrix, in float64."""
+
+    values: Array
+    places: Array  # where each of those rows stands in `values`
+    largest: float  # no value is larger in size
+    precision: float  # a value's error, as a share of that
+
+    def scores(self, points: Array, c: Array, wanted: Array) -> Array:
+        """K @ c for each problem of a stack. It is 0 where it is not wanted."""
+        found, places = np.zeros(c.shape), self.places[points]
+        if not (terms := np.count_nonzero(c)):
+            return found
+        parts = threads_for(len(c), terms * c.shape[1] * tuning.HELD_VALUE_NS)
+
+        def job(part: int) -> None:
+            room = np.empty((2, c.shape[1]), np.uint64), np.empty(c.shape[1])
+            _score(self.values, places, c, wanted, found, *room, part, parts)
+
+        in_parallel(job, parts)
+        return found
+
+    def rounding(self, c: Array) -> Array:
+        """The most by which a score of each problem may be off."""
+        magnitude = self.largest * np.abs(c).sum(axis=1, keepdims=True)
+        return np.asarray(rough_rounding(magnitude, c.shape[1], self.precision))
+
+
+class Tables:
+    """A table for any one or two of these groups of rows. Each value is computed once, if
+    the cache has room for every group's values with itself."""
+
+    def __init__(self, K: KernelMatrix, groups: Sequence[Array]) -> None:
+        self.K, self.groups = K, groups
+        sizes = [len(rows) for rows in groups if len(rows) <= most_rows(K)]
+        fit = 4 * sum(size**2 for size in sizes) <= most_rows(K) ** 2 * 3
+        self._own = lru_cache(None if fit else 2)(
+            lambda g: K.block(groups[g], groups[g])
+        )
+
+    @staticmethod
+    def group_rows(K: KernelMatrix) -> int:
+        """How many rows suit a group."""
+        if K.table is not None:
+            return len(K.table)
+        return min(tuning.GROUP_ROWS, most_rows(K) // 2)
+
+    def of(self, a: int, b: int, sizes: Array) -> Table | None:
+        """For problems with so many variables. It is None where a table would not pay."""
+        K, first, second = self.K, self.groups[a], self.groups[b]
+        n, m = len(first), len(second) * (a != b)
+        if sizes.max() > min(MAX_BLOCK, most_rows(K) * 1.5):
+            return None
+        if K.table is not None:
+            return self._table(K.table, np.arange(len(K.table)))
+        # A group's own values serve every table that it is in.
+        computed = n * m + (n * n + m * m) / (2 * len(self.groups))
+        cost = tuning.table_ns(n + m, computed, K.value_ns)
+        if n + m > most_rows(K) or cost > tuning.one_by_one_ns(sizes, K.value_ns):
+            return None
+        if not m:
+            return self._table(self._own(a), first)
+        values = np.empty((n + m, n + m))
+        values[:n, :n], values[n:, n:] = self._own(a), self._own(b)
+        values[:n, n:] = cross = K.block(first, second)
+        values[n:, :n] = cross.T if is_named(K.frame.kernel) else K.block(second, first)
+        return self._table(values, np.concatenate([first, second]))
+
+    def _table(self, values: Array, rows: Array) -> Table:
+        K, places = self.K, np.zeros(self.K.X.shape[0], int)
+        places[rows] = np.arange(len(rows))
+        if not K.is_linear:
+            return Table(values, places, K.gram.largest, K.gram.precision)
+        # The model will score by way of w, which rounds in another way.
+        precision = sum_rounding(1.0, K.X.size // K.X.shape[0] + 1)
+        return Table(values, places, values.diagonal().max(), precision)
+
+
+def most_rows(K: KernelMatrix) -> int:
+    """Of a table. It leaves half of the cache to the values that it is made from."""
+    return math.isqrt(int(min(K.cache_mb, 1e6) * 2**20) // 16)
+
+
+def threads_for(problems: int, work_ns: float) -> int:
+    parts = min(problems, int(work_ns / tuning.THREAD_NS))
+    return min(parts, thread_count()) if parts > 1 else 1
+
+
+@compiled
+def _score(
+    table: Array,
+    places: Array,
+    c: Array,
+    wanted: Array,
+    found: Array,
+    indices: Array,
+    sums: Array,
+    first: int,
+    stride: int,
+) -> None:
+    columns, support = indices[0], indices[1]
+    for p in range(first, len(c), stride):
+        n = used = 0
+        for k in range(c.shape[1]):
+            columns[n], support[used], sums[k] = places[p, k], k, 0.0
+            n, used = n + wanted[p, k], used + (c[p, k] != 0)
+        for at in range(0, used, 2):  # two rows at a time halve the other traffic
+            i, j = support[at], support[min(at + 1, used - 1)]
+            K_i, K_j = table[places[p, i]], table[places[p, j]]
+            c_i, c_j = c[p, i], c[p, j] * (i != j)
+            for k in range(n):
+                sums[k] += c_i * K_i[columns[k]] + c_j * K_j[columns[k]]
+        n = 0
+        for k in range(c.shape[1]):
+            found[p, k] = sums[n] if wanted[p, k] else 0.0
+            n += wanted[p, k]
