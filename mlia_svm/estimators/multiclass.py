@@ -45,7 +45,9 @@ def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator
     key = np.minimum(a, b) * n_groups + np.maximum(a, b)
     turn = np.lexsort((-sizes, key))  # table by table, and the longest pairs first
     edges = key[turn].searchsorted(np.arange(n_groups**2 + 1))
-    weights = K.X.shape[1] // 32 if K.is_linear else 0  # a linear machine's w takes room too
+    weights = (
+        K.X.shape[1] // 32 if K.is_linear else 0
+    )  # a linear machine's w takes room too
     for g, h in combinations_with_replacement(range(n_groups), 2):
         left = turn[edges[g * n_groups + h] : edges[g * n_groups + h + 1]]
         table = tables.of(g, h, sizes[left].repeat(folds)) if len(left) else None

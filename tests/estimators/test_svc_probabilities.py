@@ -63,13 +63,13 @@ def test_the_true_rate_is_kept_under_class_weights_and_a_lone_row_is_allowed():
 
 
 def test_only_the_model_itself_is_fitted_to_all_the_rows(monkeypatch):
-    sizes, solve_dual = [], training.solve_dual
+    sizes, solve = [], training.Trainer.solve
 
-    def counted(K, dual, *others):
-        sizes.append(len(dual))
-        return solve_dual(K, dual, *others)
+    def counted(trainer, stack, earlier):
+        sizes.extend(stack.is_present.sum(axis=1))
+        return solve(trainer, stack, earlier)
 
-    monkeypatch.setattr(training, "solve_dual", counted)
+    monkeypatch.setattr(training.Trainer, "solve", counted)
     model = SVC(probability=True).fit(X, y)
     assert sizes == [120] + [96] * 5
     first = 1 / (1 + np.exp(-model.probA_ * model.decision_function(X) + model.probB_))

@@ -3,6 +3,8 @@
 A round takes pair steps in every problem, and then judges them all by fresh float64 scores.
 """
 
+from typing import Any
+
 import numpy as np
 
 from mlia_svm.core.certificate import Scores, certified
@@ -25,7 +27,9 @@ def solve_stack(
     c = stack.feasible() if start is None else start
     b_i = stack.t - table.scores(stack.points, c, stack.is_present)
     b, violation = _bias_and_violation(stack, c, b_i)
-    unit = violation if stack.is_homogeneous else stack.unit
+    unit: Any = stack.unit
+    if stack.is_homogeneous:  # far from the optimum, the violation is the better guess
+        unit = np.maximum(violation, stack.unit_at(c, b_i - stack.biases(b), b))
     is_margin = not (stack.is_homogeneous or stack.is_regression)
     aim = tol * unit * tuning.first_aim(count * size, is_margin)
     real = np.float32 if _suits_float32(table, stack, unit) else np.float64
@@ -152,20 +156,30 @@ def _solve(
                     own_c[n], own_b_i[n] = c[p, k], b_i[p, k]
                     n += 1
             edges[g + 1] = n
-        steps[p] = pair_steps(
-            table,
-            points[:n],
-            block,
-            row_of,
-            edges,
-            own_low,
-            own_high,
-            own_c[:n],
-            own_b_i,
-            rough,
-            aim[p],
-            limit[p],
-        )
+        own, steps[p] = (edges, own_low, own_high, own_c[:n], own_b_i), 0
+        kernel = table, points[:n], points[:n], block, row_of
+        while (violation := _centre(*own)) > aim[p]:
+            cutoff = max(aim[p], tuning.RECENTRE_AT_SHARE * violation)
+            more = pair_steps(*kernel, *own, rough, cutoff, limit[p] - steps[p])
+            if not more:
+                break
+            steps[p] += more
         for k in range(n):
             c[p, variables[k]] = own_c[k]
         most -= steps[p]
+
+
+@compiled
+def _centre(edges: Array, low: Array, high: Array, c: Array, b_i: Array) -> float:
+    """Take each group's bias off its b_i, which keeps their digits. It returns the violation."""
+    violation = 0.0
+    for g in range(len(edges) - 1):
+        m, M = -np.inf, np.inf
+        for k in range(edges[g], edges[g + 1]):
+            m = max(m, b_i[k] if c[k] < high[k] else -np.inf)
+            M = min(M, b_i[k] if c[k] > low[k] else np.inf)
+        if m > M:
+            violation = max(violation, m - M)
+            for k in range(edges[g], edges[g + 1]):
+                b_i[k] -= (m + M) / 2
+    return violation

@@ -12,8 +12,8 @@ from mlia_svm.core.rounding import rough_rounding, sum_rounding
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.threads import in_parallel, thread_count
-from mlia_svm.fast.kernel.gram import is_named
 from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.kernel.named import is_named
 from mlia_svm.fast.smo.inner_loop import MAX_BLOCK
 
 
