@@ -198,4 +198,4 @@ def first_aim(entries: int, is_margin: bool) -> float:
 
     Any unit but the margin is known only at the end, and is finer than the first guess.
     """
-    return (0.5 if entries > 2000 else 0.1) * (1 if is_margin else 0.1)
+    return (0.5 if entries > 2000 else 0.25) * (1 if is_margin else 0.3)

@@ -156,13 +156,16 @@ def _solve(
                     own_c[n], own_b_i[n] = c[p, k], b_i[p, k]
                     n += 1
             edges[g + 1] = n
-        own, steps[p] = (edges, own_low, own_high, own_c[:n], own_b_i), 0
-        kernel = table, points[:n], points[:n], block, row_of
-        while (violation := _centre(*own)) > aim[p]:
-            cutoff = max(aim[p], tuning.RECENTRE_AT_SHARE * violation)
-            more = pair_steps(*kernel, *own, rough, cutoff, limit[p] - steps[p])
-            if not more:
+        rows, own, steps[p], more = points[:n], own_c[:n], 0, 1
+        while more:
+            violation = _centre(edges, own_low, own_high, own, own_b_i)
+            if violation <= aim[p]:
                 break
+            cutoff = max(aim[p], tuning.RECENTRE_AT_SHARE * violation)
+            state = edges, own_low, own_high, own, own_b_i, rough
+            more = pair_steps(
+                table, rows, rows, block, row_of, *state, cutoff, limit[p] - steps[p]
+            )
             steps[p] += more
         for k in range(n):
             c[p, variables[k]] = own_c[k]
