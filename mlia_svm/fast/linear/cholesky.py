@@ -1,14 +1,12 @@
 """Cholesky factors. At the usual sizes, a loop in vector registers is quicker than LAPACK."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.simd import broadcast, fma, lanes, load, store, vectors
-from mlia_svm.fast.linear import tuning
 
 WIDTH = lanes(np.float64)
 _MINUS_ONES = -np.ones(WIDTH)
@@ -30,17 +28,10 @@ def cholesky(H: Array, diagonal: Array) -> Array:
     d = len(H)
     damping = 1e-15 * d
     while damping < 100:
-        if d <= tuning.LAPACK_ABOVE_COLUMNS:
-            R = padded_zeros(d, d)
-            R[:, :d] = H
-            if _factor(R, diagonal, damping, _MINUS_ONES):
-                return R
-        else:
-            A = H.copy()
-            np.fill_diagonal(A, (1 + damping) * H.diagonal() + diagonal)
-            # NumPy's, as for the products. SciPy's BLAS has its own threads, and the two fight.
-            with suppress(np.linalg.LinAlgError):
-                return np.ascontiguousarray(np.linalg.cholesky(A, upper=True))
+        R = padded_zeros(d, d)
+        R[:, :d] = H
+        if _factor(R, diagonal, damping, _MINUS_ONES):
+            return R
         damping *= 100
     return np.diag(np.sqrt(np.abs(H.diagonal() + diagonal)))
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlia_svm.core.checks import Array
+from mlia_svm.core.qp import FINEST
 from mlia_svm.fast.compiled.jit import compiled, prefetch
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
 from mlia_svm.fast.linear import tuning
@@ -83,11 +84,9 @@ class DualCoordinateDescent:
 
     def budget(self) -> float:
         """The passes after which it has stalled, which depends on how many multipliers are free."""
-        data, losses, c = self.data, self.losses, self.c
-        if losses.is_squared:
+        if self.losses.is_squared:
             return tuning.SQUARED_DESCENT_PASSES
-        free = np.count_nonzero((c != 0) & (c > losses.low) & (c < losses.high))
-        return tuning.descent_passes(min(int(free), data.d), data.pass_ns)
+        return tuning.descent_passes(min(self._free(), self.data.d), self.data.pass_ns)
 
     def iterates(self, tol: float) -> Iterator[Iterate]:
         """One for each round of some passes. A violation under tol may leave the gap over it."""
@@ -96,9 +95,23 @@ class DualCoordinateDescent:
             settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
             if settled:  # so it has not stalled, and earns more passes
-                aim, passes, tries = aim / tuning.TIGHTER_BY, passes // 2, tries - 1
+                aim = min(aim / tuning.TIGHTER_BY, tol * self._unit() / 2)
+                passes, tries = passes // 2, tries - 1
             else:
                 passes += tuning.PASSES_PER_ROUND
+
+    def _free(self) -> int:
+        c, losses = self.c, self.losses
+        return int(np.count_nonzero((c != 0) & (c > losses.low) & (c < losses.high)))
+
+    def _unit(self) -> float:
+        """A regression that passes through most rows has the finest."""
+        losses = self.losses
+        is_exact = not losses.is_squared and (losses.low < 0).all()
+        is_exact &= (losses.floor == losses.ceiling).all() and 2 * self._free() > len(
+            self.c
+        )
+        return losses.unit * (FINEST if is_exact else 1)
 
 
 @compiled

@@ -89,7 +89,7 @@ class LinearData:
         if not self.free_bias:
             return np.zeros(self.d), np.zeros(self.n), self.squares
         mean = self._totals[0] / self.n
-        along = scores(self.X, self.rows, mean)
+        along = scores(self.rows, mean)
         return mean, along, np.maximum(self.squares - 2 * along + mean @ mean, 0)
 
     @cached_property

@@ -54,7 +54,7 @@ class Design:
         return float(np.delete(squares, self.stiff).sum() or squares.sum())
 
     def scores(self, w: Array) -> Array:
-        return scores(self.Z, self.rows, w)
+        return scores(self.rows, w)
 
     def weighted_sum(self, c: Array) -> Array:
         return weighted_sum(self.rows, c, self.d)
@@ -72,11 +72,9 @@ class Design:
         return self.rows._replace(values=self.rows.values**2)
 
 
-def scores(X: Matrix, rows: Rows, w: Array) -> Array:
-    """X @ w, where `rows` is `as_rows(X)`."""
-    if not len(rows.columns):
-        return np.asarray(X @ w)
-    _scores(rows, w, values := np.empty(X.shape[0]))
+def scores(rows: Rows, w: Array) -> Array:
+    """rows @ w"""
+    _scores(rows, w, values := np.empty(len(rows.starts) - 1))
     return values
 
 

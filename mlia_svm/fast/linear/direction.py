@@ -14,7 +14,7 @@ from mlia_svm.core.checks import Array
 from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
 from mlia_svm.fast.linear.design import Design
-from mlia_svm.fast.linear.hessian import row_products
+from mlia_svm.fast.linear.hessian import Hessian, row_products
 
 Solver = Callable[[Array], Array]
 
@@ -24,7 +24,10 @@ class NewtonSystem:
 
     def __init__(self, design: Design, curvature: Array) -> None:
         self.design, self.curvature = design, curvature
-        self._stalled = False
+        self.hessian = Hessian(
+            design.Z, design.rows
+        )  # its own, since threads share the design
+        self._stalled = self._has_used_rows = False
 
     def solve(self, gradient: Array) -> tuple[Array, float]:
         """The direction, and how much of the duality gap it leaves if it is not exact."""
@@ -33,7 +36,7 @@ class NewtonSystem:
             return self._by_columns(gradient), 0.0
         free = np.flatnonzero(self.curvature != 0)
         by_columns = design.hessian.solve_ns(len(free))
-        by_rows = design.row_products.solve_ns(len(free))
+        by_rows = design.row_products.solve_ns(len(free), not self._has_used_rows)
         cost = min(by_columns, by_rows)
         if not self._stalled:
             step_ns = tuning.product_ns(design.pass_ns * len(free) / design.n, design.d)
@@ -48,7 +51,7 @@ class NewtonSystem:
             return self._conjugate_gradients(gradient, self._heavy_rows(), steps)[:2]
         if by_columns < by_rows:
             return self._by_columns(gradient), 0.0
-        products = design.row_products.among(free)
+        products, self._has_used_rows = design.row_products.among(free), True
         return self._by_rows(free, products, np.ones(design.d))(-gradient), 0.0
 
     def solve_stiff(self, gradient: Array) -> Array:
@@ -61,7 +64,7 @@ class NewtonSystem:
         return direction
 
     def _by_columns(self, gradient: Array) -> Array:
-        H = self.design.hessian.at(self.curvature)
+        H = self.hessian.at(self.curvature)
         return -cholesky_solve(self._factor(H, self.design.penalised), gradient)
 
     def _by_rows(self, rows: Array, products: Array, diagonal: Array) -> Solver:

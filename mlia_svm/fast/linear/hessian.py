@@ -1,6 +1,7 @@
 """Products of a matrix with itself."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -20,12 +21,15 @@ class Hessian:
 
     def __init__(self, Z: Matrix, rows: Rows | None = None) -> None:
         self.Z, self.rows = Z, rows or as_rows(Z)
-        d, self.is_sparse = Z.shape[1], sparse.issparse(Z)
-        entries = np.diff(Z.indptr).astype(float) if self.is_sparse else np.full(1, d)
-        self.row_ns = tuning.outer_product_ns(
-            (entries**2).sum() / max(len(entries), 1), self.is_sparse
-        )
+        self.is_sparse = sparse.issparse(Z)
         self._H: Array | None = None
+
+    @cached_property
+    def row_ns(self) -> float:
+        n, d = self.Z.shape
+        entries = np.diff(self.Z.indptr).astype(float) if self.is_sparse else None
+        squared = d**2 if entries is None else entries @ entries / max(n, 1)
+        return float(tuning.outer_product_ns(squared, self.is_sparse))
 
     def solve_ns(self, rows: int) -> float:
         """To add up this many rows, and factor the result."""
@@ -52,22 +56,18 @@ class Hessian:
             return self.at(curvature)
         return H[:, :d]
 
+    @cached_property
+    def _block(self) -> Array:
+        return padded_zeros(BLOCK, self.Z.shape[1])
+
     def _add(self, changed: Array, amounts: Array, H: Array) -> None:
-        d = len(H)
-        by_blas = not self.is_sparse and d > tuning.LAPACK_ABOVE_COLUMNS
-        most = 2048 if by_blas else int(CALL_NS / self.row_ns) + 1
+        most = int(CALL_NS / self.row_ns) + 1
         for start in range(0, len(changed), most):
             some, by = changed[start : start + most], amounts[start : start + most]
             if self.is_sparse:
                 _add_sparse_products(self.rows, some, by, H)
-            elif not by_blas:
-                _add_dense_products(self.rows, some, by, padded_zeros(BLOCK, d), H)
             else:
-                for sign, combine in (1, np.add), (-1, np.subtract):
-                    if (chosen := sign * by > 0).any():
-                        A = self.Z[some[chosen]]
-                        A *= np.sqrt(sign * by[chosen])[:, None]
-                        combine(H[:, :d], A.T @ A, out=H[:, :d])
+                _add_dense_products(self.rows, some, by, self._block, H)
 
 
 class RowProducts:
@@ -79,19 +79,19 @@ class RowProducts:
         entries = np.bincount(self.Z.indices) if is_sparse else np.full(d, self.n)
         self._all_ns = tuning.outer_product_ns(entries**2.0, is_sparse).sum()
         self.squares = squared_lengths(as_rows(self.Z))
-        self._all: Array | None = None
+        self.are_kept = tuning.cholesky_ns(self.n) < math.inf
 
-    def solve_ns(self, rows: int) -> float:
-        to_form = (self._all is None) * self._all_ns * (rows / self.n) ** 2
+    def solve_ns(self, rows: int, is_first: bool) -> float:
+        to_form = (is_first or not self.are_kept) * self._all_ns * (rows / self.n) ** 2
         return float(to_form + tuning.cholesky_ns(rows))
 
     def among(self, rows: Array) -> Array:
         """Only its upper triangle counts."""
-        if tuning.cholesky_ns(self.n) == math.inf:
-            return row_products(self.Z[rows])
-        if self._all is None:
-            self._all = row_products(self.Z)
-        return self._all[rows][:, rows]
+        return self._all[rows][:, rows] if self.are_kept else row_products(self.Z[rows])
+
+    @cached_property
+    def _all(self) -> Array:
+        return row_products(self.Z)
 
 
 def row_products(A: Matrix) -> Array:

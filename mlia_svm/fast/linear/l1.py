@@ -67,7 +67,7 @@ class L1Newton(Newton):
         """By descent on the columns, until that has cost as much as their Hessian would."""
         design, k = self.design, len(columns)
         if design.is_narrow and not self.by_qr:
-            H = design.hessian.at(self.curvature)
+            H = self._system.hessian.at(self.curvature)
             return lasso.solve(H[columns][:, columns], aim)
         free = self.curvature.nonzero()[0]
         A, roots = design.columns[columns], np.sqrt(self.curvature)

@@ -60,7 +60,7 @@ def _on_rows(
 def _slack(data: LinearData, losses: Losses, at: Iterate) -> Array:
     """How far each score may move before its multiplier must. It is negative if that is overdue."""
     c = at.c
-    values = scores(data.X, data.rows, at.w) + (at.b - losses.level) + losses.ridge * c
+    values = scores(data.rows, at.w) + (at.b - losses.level) + losses.ridge * c
     to_rise = values - np.where(c < 0, losses.ceiling, losses.floor)
     to_fall = np.where(c > 0, losses.floor, losses.ceiling) - values
     return np.minimum(

@@ -32,7 +32,6 @@ MOST_NEAR_SHARE, WIDENINGS = 0.5, 4
 
 # Newton's direction.
 MOST_DIRECT_COLUMNS = 2500  # a Cholesky factor of more would hold up a Ctrl-C
-LAPACK_ABOVE_COLUMNS = 800  # with fewer, loops form and factor a Hessian sooner
 FORCING = 0.1  # the share of the gradient that a rough direction may leave
 STALLED_AFTER_STEPS, CONJUGATE_GRADIENT_STEPS = 150, 1000
 DIAGONAL_SHARE = 0.1  # of the Hessian's diagonal, in the preconditioner
@@ -121,7 +120,7 @@ def has_room(shape: tuple[int, int], stored: int) -> bool:
 def descent_passes(unknowns: int, pass_ns: float) -> float:
     """On the hinge. It has stalled when it has cost about half of what Newton's method would."""
     step_ns = 5e4 + pass_ns + cholesky_ns(unknowns)
-    return min(12 * step_ns / pass_ns, MOST_DESCENT_PASSES)
+    return min(8 * step_ns / pass_ns, MOST_DESCENT_PASSES)
 
 
 def most_entering(support: int) -> int:
