@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from mlia_svm.core import Certificate, Linear
@@ -37,6 +36,7 @@ from mlia_svm.estimators.kernel_choice import (
 from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.prediction import scorer_of
 from mlia_svm.estimators.training import TUNED, Trainer
+from mlia_svm.estimators.validation import check_fitted
 from mlia_svm.fast import KernelMatrix, Multipliers, Options, Tables, to_dense
 
 HARD = 1e100  # stands in for an infinite C
@@ -103,7 +103,7 @@ class KernelMachine(BaseEstimator):
 
     @property
     def coef_(self) -> Matrix:
-        check_is_fitted(self)
+        check_fitted(self)
         if not isinstance(self._frame[0], Linear):
             raise AttributeError("coef_ exists only for the linear kernel")
         W = sparse.csr_matrix(self._W, copy=True)
@@ -244,7 +244,7 @@ class KernelMachine(BaseEstimator):
 
     def _scores(self, X: Any) -> Iterator[Array]:
         """For some rows at a time, a column for each machine."""
-        check_is_fitted(self)
+        check_fitted(self)
         return scorer_of(self).scores(new_data(self, self._frame[0], X))
 
     def _single_score(self, X: Any) -> Array:

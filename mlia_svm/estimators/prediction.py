@@ -1,57 +1,48 @@
 """The scores of a fitted estimator, for a few rows at a time."""
 
+import math
 from collections.abc import Iterator
 from operator import is_
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
 from mlia_svm.estimators.kernel_choice import is_function, usable
 from mlia_svm.estimators.user_rows import UserRows
-from mlia_svm.estimators.voting import pair_scores
-from mlia_svm.fast import Frame, to_dense
+from mlia_svm.fast import Frame, KernelScorer, to_dense
 
 
-class LinearModel(NamedTuple):
-    W: Matrix  # a row for each machine
+class LinearScorer:
+    entries = 0
 
-    def sums(self, X: Matrix) -> Array:
-        return to_dense(X @ self.W.T)
+    def __init__(self, W: Matrix, biases: Array) -> None:
+        """W has a row for each machine. SciPy would copy its transpose for each product."""
+        self.W, self.biases = W, biases
+        self.transposed = W.T.tocsr() if sparse.issparse(W) else W.T.copy()
 
-
-class KernelModel(NamedTuple):
-    gram: Any  # its rows are the support vectors
-    table: Array  # dual_coef_
-    counts: Array  # n_support_
-
-    def sums(self, X: Matrix) -> Array:
-        gram, columns = self.gram.against(X), np.arange(X.shape[0])
-        everyone = np.arange(self.table.shape[1])
-        if len(self.table) == 1:
-            return gram.matvec(everyone, self.table[0], columns)[:, None]
-        members = np.split(everyone, np.cumsum(self.counts)[:-1])
-        return pair_scores(
-            [gram.matvec(own, self.table[:, own], columns) for own in members]
-        )
+    def scores(self, X: Matrix) -> Array:
+        if sparse.issparse(self.W) and not sparse.issparse(X):
+            return (self.W @ X.T).T + self.biases
+        return to_dense(X @ self.transposed) + self.biases
 
 
 class Scorer(NamedTuple):
     frame: Frame
-    model: LinearModel | KernelModel
-    biases: Array  # in the frame
+    model: LinearScorer | KernelScorer  # in the frame
 
     def scores(self, X: Matrix) -> Iterator[Array]:
         """Each piece has a column for each machine."""
         n, stays_sparse = X.shape[0], sparse.issparse(X) and X.shape[1] > 1000
         width = self.frame.expansion.width if self.frame.expansion else 0
-        width += 2 * len(self.biases)
-        width += (X.nnz if stays_sparse else np.prod(X.shape)) // n
-        for rows in pieces(n, max(64, BLOCK_ENTRIES // width)):
-            yield self.model.sums(self.frame(X[rows])) + self.biases
+        width += 2 * len(self.model.biases) + self.model.entries
+        width += (X.nnz if stays_sparse else math.prod(X.shape)) // n
+        # Whole tiles, and an odd number, so that the rows of a block do not share cache sets.
+        size = 32 * (BLOCK_ENTRIES // width // 32 | 1)
+        for rows in pieces(n, size):
+            yield self.model.scores(self.frame(X[rows] if n > size else X))
 
 
 class _Stored(NamedTuple):
@@ -69,11 +60,11 @@ class _Stored(NamedTuple):
         kernel, *steps = self.frame
         frame = Frame(usable(kernel), *steps)
         if self.W is not None:
-            return Scorer(frame, LinearModel(self.W), self.biases)
+            return Scorer(frame, LinearScorer(self.W, self.biases))
         vectors = UserRows(self.vectors) if is_function(kernel) else self.vectors
         gram = frame.gram(vectors, self.support)
-        model = KernelModel(gram, to_dense(self.table), self.counts)
-        return Scorer(frame, model, self.biases)
+        model = KernelScorer(gram, to_dense(self.table), self.counts, self.biases)
+        return Scorer(frame, model)
 
 
 _SCORERS: WeakKeyDictionary[Any, tuple[_Stored, Scorer]] = WeakKeyDictionary()

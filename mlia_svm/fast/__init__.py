@@ -16,12 +16,14 @@ from mlia_svm.fast.compiled.rows import is_tidy, to_csr, to_dense
 from mlia_svm.fast.kernel.frame import Frame
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.kernel.named import is_named
+from mlia_svm.fast.kernel.scoring import KernelScorer
 from mlia_svm.fast.linear.batch import Survey
 from mlia_svm.fast.linear.data import LinearData
 from mlia_svm.fast.linear.pegasos import Pegasos
 from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
 from mlia_svm.fast.linear.stopping import fit_pegasos
 from mlia_svm.fast.options import Options
+from mlia_svm.fast.pairwise import add_votes, couple
 from mlia_svm.fast.smo.batch import solve_stack
 from mlia_svm.fast.smo.tables import Table, Tables
 from mlia_svm.fast.solver import solve_dual
@@ -30,6 +32,7 @@ from mlia_svm.fast.warm_start import Multipliers, start_near
 __all__ = [
     "Frame",
     "KernelMatrix",
+    "KernelScorer",
     "LinearData",
     "LinearOptions",
     "Multipliers",
@@ -38,6 +41,8 @@ __all__ = [
     "Survey",
     "Table",
     "Tables",
+    "add_votes",
+    "couple",
     "fit_pegasos",
     "is_named",
     "is_tidy",

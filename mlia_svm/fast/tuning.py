@@ -40,6 +40,23 @@ def rows_at_once(non_zeros_per_row: float, row_ns: float) -> int:
     )
 
 
+# Prediction.
+DENSE_UP_TO_ENTRIES = 50_000  # so few are centred before SciPy has begun on sparse ones
+TERM_NS = 0.03  # a coefficient times a kernel value, in a tile
+
+
+def are_few(
+    points: int, entries: int, vectors: int, classes: int, value_ns: float
+) -> bool:
+    """Whether points are scored sooner one by one than in tiles, which they may not fill.
+
+    They are then made dense, with so many `entries` in all.
+    """
+    one_by_one = entries + points * vectors * (2 + 4 * value_ns + classes / 5)
+    in_tiles = 4e4 + max(points, 32) * vectors * (value_ns + classes * TERM_NS)
+    return points == 1 or one_by_one < in_tiles
+
+
 def dense_above(rows: int) -> float:
     """The share of non-zeros. Skipping half of the entries repays only a large conversion."""
     return 0.5 if rows > 3000 else 0.25

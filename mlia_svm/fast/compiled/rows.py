@@ -42,7 +42,7 @@ def to_csr(X: Matrix) -> sparse.csr_array:
         places = np.flatnonzero(X != 0)
         starts = np.searchsorted(places, X.shape[1] * np.arange(len(X) + 1))
         return sparse.csr_array((X.take(places), places % X.shape[1], starts), X.shape)
-    X = sparse.csr_array(X)
+    X = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
     if not is_tidy(X):
         X = X.copy()
         X.sum_duplicates()

@@ -67,7 +67,10 @@ class Frame:
             X = self.expansion.points(X)
         if self.centre is None:
             return X
-        return minus(to_csr(X) if sparse.issparse(X) else X, self.centre)
+        if sparse.issparse(X):
+            is_small = X.shape[0] * X.shape[1] < tuning.DENSE_UP_TO_ENTRIES
+            X = X.toarray() if is_small else to_csr(X)
+        return minus(X, self.centre)
 
     @property
     def is_moved(self) -> bool:
@@ -125,14 +128,12 @@ def far_centre(X: Matrix, totals: tuple[Array, Array] | None = None) -> Array:
 
 def _narrowed(X: sparse.csr_array, columns: Array) -> sparse.csr_array:
     """All other columns become one last column, which keeps each row's length."""
-    rows, n = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr)), X.shape[0]
-    places = np.searchsorted(columns, X.indices)
-    known = np.append(columns, -1)[places] == X.indices
-    rest = np.sqrt(np.bincount(rows[~known], X.data[~known] ** 2, n))
-    where = (
-        np.r_[rows[known], np.arange(n)],
-        np.r_[places[known], np.full(n, len(columns))],
-    )
-    return to_csr(
-        sparse.coo_array((np.r_[X.data[known], rest], where), (n, len(columns) + 1))
-    )
+    last, places = len(columns), np.searchsorted(columns, X.indices)
+    other = columns.take(places, mode="clip") != X.indices if last else places == last
+    values = X.data.copy()
+    values[other] **= 2
+    places[other] = last
+    X = sparse.csr_array((values, places, X.indptr.copy()), (X.shape[0], last + 1))
+    X.sum_duplicates()
+    np.sqrt(X.data, out=X.data, where=X.indices == last)
+    return to_csr(X)
