@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mlia_svm import LinearSVC
@@ -80,6 +81,11 @@ def test_unscaled_features_give_the_same_model(loss):
     other = LinearSVC(loss=loss, tol=1e-7).fit(X, y)
     assert model.certificate_.primal == pytest.approx(objective(model, X, y), rel=1e-9)
     assert_allclose(model.decision_function(X), other.decision_function(X), atol=1e-3)
+
+
+def test_the_intercept_crosses_a_stretch_with_no_curvature():
+    model = LinearSVC(loss="hinge", C=1e-8)
+    assert_same_optimum(model.fit(BLOCKS, y), clone(model).fit(X, y))
 
 
 def wide():

@@ -1,4 +1,4 @@
-"""The Newton's method of ../newton.py, with each sum over the rows taken on the workers.
+"""The method of ../newton.py, with each sum over the rows taken on the workers.
 
 Its steps do not grow in number with the shards, or with the correlation between their rows.
 """
@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
+from mlia_svm.fast.linear.cholesky import Hessian, cholesky, cholesky_solve
 from mlia_svm.fast.linear.cluster.shard import Shard
 from mlia_svm.fast.linear.cluster.tuning import LINE_POINTS, LINE_ROUNDS, SETTLED_SHARE
 from mlia_svm.fast.linear.cluster.workers import Shards
@@ -36,11 +36,18 @@ class Sums(NamedTuple):
 
 
 class ClusterNewton:
+    """The last entry of w is the weight of the `constant` column, if there is one."""
+
     def __init__(
-        self, shards: Shards, w: Array, penalised: Array, is_narrow: bool
+        self,
+        shards: Shards,
+        w: Array,
+        penalised: Array,
+        constant: float,
+        is_narrow: bool,
     ) -> None:
         self.shards, self.w, self.penalised = shards, w.copy(), penalised
-        self.is_narrow = is_narrow
+        self.constant, self.is_narrow = constant, is_narrow
 
     def iterates(self, tol: float, plain_steps: int) -> Steps:
         """w after each step, and whether it is worth a certificate."""
@@ -83,8 +90,12 @@ class ClusterNewton:
         return 0.0 if is_there else decrement, at
 
     def _direction(self, gradient: Array, hessian: Array) -> Array:
-        # If no row has curvature, the line search will find b's step.
-        penalised = self.penalised if hessian.flat[-1] else np.ones(len(gradient))
+        penalised = self.penalised
+        if not (penalised[-1] or hessian.flat[-1]):
+            # No row has curvature. Move b by a margin, or else w, whichever gains more.
+            in_w = -penalised * gradient
+            in_b = (penalised - 1) * np.sign(gradient) / self.constant
+            return min(in_w, in_b, key=lambda direction: float(gradient @ direction))
         if self.is_narrow:
             return -cholesky_solve(cholesky(hessian, penalised), gradient)
         scales = (1 + tuning.DIAGONAL_SHARE * hessian) ** -0.5
@@ -132,7 +143,10 @@ class _Part(Newton):
         super().__init__(shard.design, shard.losses, None)
         self._residuals -= shard.design.scores(w)
         self.c[:], self.change = shard.c, np.zeros(len(shard.c))
-        self.charges = self._charges()
+        self.charges, self.hessian = (
+            self._charges(),
+            Hessian(shard.data.X, shard.data.rows),
+        )
 
     def recentre(self, is_charged: bool) -> Sums:
         self._recentre(next(self.charges) if is_charged else self._charge)
@@ -149,7 +163,7 @@ class _Part(Newton):
 
     def sums(self) -> Sums:
         design, moved = self.design, self.c - self._anchor
-        hessian = design.hessian.at if design.is_narrow else design.hessian_diagonal
+        hessian = self.hessian.at if design.is_narrow else design.hessian_diagonal
         violations = self._charge * moved
         return Sums(
             design.weighted_sum(self.c),

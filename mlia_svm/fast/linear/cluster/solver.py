@@ -96,7 +96,9 @@ class ClusterData:
             for step in cocoa(self.shards, self.penalised, options.tol, options.seed):
                 w = step[0]
                 yield step
-        newton = ClusterNewton(self.shards, w, self.penalised, self.is_narrow)
+        newton = ClusterNewton(
+            self.shards, w, self.penalised, self.constant, self.is_narrow
+        )
         yield from newton.iterates(options.tol, PLAIN_STEPS * squared)
 
     def _model(self, w: Array) -> tuple[Array, float]:
