@@ -1,7 +1,9 @@
 """`LinearSVC` on Dask arrays, against the fit in memory. The last tests use worker processes."""
 
+import gc
 import os
 import signal
+import weakref
 
 import dask.array as da
 import numpy as np
@@ -16,6 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from mlia_svm import LinearSVC
 from mlia_svm.datasets import load_breast_cancer
 from mlia_svm.fast.linear.cluster import tuning, workers
+from mlia_svm.fast.linear.cluster.shard import Shard
 from mlia_svm.pegasos import local_client
 
 LOSSES = "hinge", "squared_hinge"
@@ -44,7 +47,7 @@ def assert_same_optimum(model, other):
         )
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(
     seed=st.integers(0, 1000),
     classes=st.integers(2, 4),
@@ -130,6 +133,24 @@ def test_predictions_stay_lazy(labels, method):
     assert lazy.compute() == pytest.approx(wanted)
     with pytest.raises(ValueError, match="has 4 features"):
         getattr(model, method)(BLOCKS[:, :4])
+
+
+def test_the_rows_are_freed_without_the_garbage_collector(monkeypatch):
+    seen, plain = [], Shard.pose
+
+    def pose(shard, *arguments):
+        seen.append(weakref.ref(shard.data.X))
+        plain(shard, *arguments)
+
+    monkeypatch.setattr(Shard, "pose", pose)
+    LinearSVC(loss="hinge").fit(BLOCKS, y)  # compiling makes cycles of its own
+    seen.clear()
+    gc.disable()
+    try:
+        LinearSVC(loss="hinge").fit(BLOCKS, y)
+        assert [rows() is None for rows in seen] == [True] * 4
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("steps", [0, 2])

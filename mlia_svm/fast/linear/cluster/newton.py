@@ -13,10 +13,11 @@ from scipy.sparse.linalg import LinearOperator, cg
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.cholesky import Hessian, cholesky, cholesky_solve
+from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
 from mlia_svm.fast.linear.cluster.shard import Shard
 from mlia_svm.fast.linear.cluster.tuning import LINE_POINTS, LINE_ROUNDS, SETTLED_SHARE
 from mlia_svm.fast.linear.cluster.workers import Shards
+from mlia_svm.fast.linear.hessian import Hessian
 from mlia_svm.fast.linear.newton import Newton, _advance, _multiplier
 
 Steps = Iterator[tuple[Array, bool]]
@@ -143,13 +144,10 @@ class _Part(Newton):
         super().__init__(shard.design, shard.losses, None)
         self._residuals -= shard.design.scores(w)
         self.c[:], self.change = shard.c, np.zeros(len(shard.c))
-        self.charges, self.hessian = (
-            self._charges(),
-            Hessian(shard.data.X, shard.data.rows),
-        )
+        self.hessian = Hessian(shard.data.X, shard.data.rows)
 
-    def recentre(self, is_charged: bool) -> Sums:
-        self._recentre(next(self.charges) if is_charged else self._charge)
+    def recentre(self, charge: Array | None) -> Sums:
+        self._recentre(self._charge if charge is None else charge)
         return self.sums()
 
     def rises(self, lengths: Array) -> Array:
@@ -176,12 +174,13 @@ class _Part(Newton):
 
 def _begin(shard: Shard, w: Array, is_narrow: bool) -> None:
     shard.method = _Part(shard, w, is_narrow)
-    shard.c = shard.method.c
+    # The part must not hold its own generator, or the cycle would keep the rows in memory.
+    shard.c, shard.charges = shard.method.c, shard.method._charges()
 
 
 def _recentre(shard: Shard, is_charged: bool) -> Sums:
     part: _Part = shard.method
-    return part.recentre(is_charged)
+    return part.recentre(next(shard.charges) if is_charged else None)
 
 
 def _move(shard: Shard, length: float) -> Sums:

@@ -1,5 +1,6 @@
 """Some rows on one worker, and the jobs that make them ready."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class Shard:
     losses: Losses
     c: Array
     method: Any  # this shard's part of the method that is running
+    charges: Iterator[Array]  # of Newton's proximal rounds
 
     def __init__(self, X: Matrix, y: Array, weights: Array) -> None:
         self.X, self.y, self.weights = X, y, weights

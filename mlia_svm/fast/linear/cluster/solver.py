@@ -85,8 +85,10 @@ class ClusterData:
                     (w, is_settled), n_iter = step, n_iter + 1
                     if on_step:
                         on_step()
-                    if is_settled and (best := judged()).certificate.is_final(tol):
-                        return best
+                    if is_settled:
+                        best = judged()
+                        if best.certificate.is_final(tol):
+                            return best
                 return judged()
 
     def _iterates(

@@ -8,7 +8,7 @@ import asyncio
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import compress
 from typing import Any
 from uuid import uuid4
@@ -48,7 +48,7 @@ class Shards:
 
 
 class RemoteShards(Shards):
-    """Dealt out in turn to a client's workers."""
+    """Shared evenly among the threads of a client's workers."""
 
     def __init__(self, recipes: list[Any], client: Any) -> None:
         self._recipes, self.count = dict(enumerate(recipes)), len(recipes)
@@ -95,21 +95,24 @@ class RemoteShards(Shards):
         return results
 
     def _load(self) -> None:
-        """Each shard that has no home goes to the worker with the fewest for its threads."""
+        """A shard stays where Dask has put its rows, unless that worker has its share already."""
+        from distributed import wait
+
         client, homes, jobs = self._client, dict(self._homes), {}
+        missing = sorted(self._recipes.keys() - homes.keys())
+        wait(futures := client.compute([self._recipes[s] for s in missing]))
         while not (threads := client.nthreads()):
             client.wait_for_workers(1)
-        for s in sorted(self._recipes.keys() - homes.keys()):
-            taken = list(homes.values())
-            homes[s] = min(
-                sorted(threads), key=lambda at: taken.count(at) / threads[at]
-            )
-            rows = client.compute(
-                self._recipes[s], workers=[homes[s]], allow_other_workers=True
-            )
-            set_up = list(self._set_up.items())
+        holders, set_up = client.who_has(futures), list(self._set_up.items())
+        share = self.count / sum(threads.values())
+        room = {at: share * threads[at] for at in sorted(threads)}
+        for at in homes.values():
+            room[at] = room.get(at, 0) - 1
+        for s, rows in zip(missing, futures, strict=True):
+            near = [at for at in holders.get(rows.key, ()) if room.get(at, 0) >= 1]
+            homes[s] = max(near or sorted(threads), key=room.__getitem__)
+            room[homes[s]] -= 1
             jobs[s] = self._submit(homes[s], _hold, self._fit, s, rows, set_up)
-        del rows  # so that Dask frees them
         self._homes |= {s: homes[s] for s in self._results(jobs, homes)}
 
     def _submit(self, home: str, job: Job, *arguments: Any) -> Any:
@@ -159,14 +162,8 @@ def held(recipes: list[Any]) -> Iterator[Shards]:
         with ThreadPoolExecutor(dask.config.get("num_workers", CPU_COUNT)) as pool:
             yield Shards(recipes, pool)
         return
-    from mlia_svm.pegasos.recovery import surviving_restarts
-
-    shards = RemoteShards(recipes, client)
-    try:
-        with surviving_restarts(client):
-            yield shards
-    finally:
-        shards.close()
+    with closing(RemoteShards(recipes, client)) as shards:
+        yield shards
 
 
 def _current_client() -> Any:
