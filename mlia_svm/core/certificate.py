@@ -117,7 +117,7 @@ class Scores(NamedTuple):
         cls, values: Array, w: Array, v: Array, rounding: Values = 0.0
     ) -> "Scores":
         """`values` is X @ w."""
-        return cls(values, rounding, *(float(u @ u) / 2 for u in (w, v, w - v)))
+        return cls(values, rounding, *(np.vecdot(u, u) / 2 for u in (w, v, w - v)))
 
     def times(self, by: Values) -> "Scores":
         values, rounding, *squares = self

@@ -108,7 +108,9 @@ class DualProblem:
         arrays = self.points, self.t, self.low, self.high, self.group
         points, t, low, high, group = (each[chosen][..., variables] for each in arrays)
         unit = self.unit[chosen] if isinstance(self.unit, np.ndarray) else self.unit
-        return DualProblem(points, t, low, high, group, self.totals[chosen], unit)
+        ridge = None if self.ridge is None else self.ridge[chosen][..., variables]
+        totals = self.totals[chosen]
+        return DualProblem(points, t, low, high, group, totals, unit, ridge)
 
     def on(self, rows: Array) -> "DualProblem":
         """The same problem, for points that are these rows of a larger X."""

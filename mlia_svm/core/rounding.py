@@ -44,9 +44,9 @@ def linear_rounding(X: Matrix, w: Array) -> Array:
     return sum_rounding(np.concatenate(magnitudes), terms)
 
 
-def offset_rounding(centre: Array, w: Array) -> float:
+def offset_rounding(centre: Array, w: Array) -> Values:
     """The error that a score gains when it is computed from points that are not centred."""
-    return float(sum_rounding(2 * np.abs(centre) @ np.abs(w), len(w) + 1))
+    return sum_rounding(2 * np.abs(w) @ np.abs(centre), len(centre) + 1)
 
 
 def summed_weights(X: Matrix, c: Array) -> tuple[Array, Array]:

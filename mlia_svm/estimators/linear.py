@@ -13,6 +13,7 @@ from mlia_svm.core.certificate import Certificate
 from mlia_svm.core.checks import (
     Array,
     Matrix,
+    Values,
     finite_array,
     non_negative_number,
     one_of,
@@ -21,7 +22,7 @@ from mlia_svm.core.checks import (
 )
 from mlia_svm.core.convergence import is_unscaled, warn_unconverged
 from mlia_svm.core.formulations import c_svc, epsilon_svr
-from mlia_svm.core.qp import DualProblem
+from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.estimators.common import (
     ConvergenceWarning,
     all_or_nothing,
@@ -38,8 +39,9 @@ from mlia_svm.estimators.linear_model import (
     is_dask,
 )
 from mlia_svm.estimators.validation import checked_data
-from mlia_svm.fast import LinearData, LinearOptions, solve_linear, to_dense
+from mlia_svm.fast import LinearData, LinearOptions, solve_each, to_dense
 
+Problems = Callable[[Values], DualProblem]  # one for an index, and a stack for a slice
 Model = tuple[Array, float, Certificate, int]  # w, b, their proof and their iterations
 
 
@@ -65,27 +67,33 @@ class _LinearSVM(LinearEstimator):
     def _train(
         self,
         X: Matrix,
-        problems: Iterable[DualProblem],
+        problems: Problems,
         count: int,
         penalty: str,
         warm: bool,
     ) -> None:
-        """One model for each of the `count` problems."""
+        """One model for each of `count` problems."""
         self._check_size(count)
         data = LinearData.of(X, bool(self.fit_intercept), self.intercept_scaling)
         seed, d = seed_from(self.random_state), X.shape[1]
         options = LinearOptions(float(self.tol), penalty, int(self.max_iter), seed)
         starts = self._starts(data, count, d) if warm else [None] * count
-        self._multipliers = []
+        multipliers: dict[int, tuple[Array, Array]] = {}
+        done: dict[int, Model] = {}
+
+        def posed(chosen: Values) -> DualProblem:
+            data.check_range(problem := problems(chosen))
+            return data.posed(problem, squared=self.loss == self._losses[1])
+
+        def keep(k: int, problem: DualProblem, found: DualSolution) -> None:
+            done[k] = *data.model(found, d), found.certificate, found.n_iter
+            if self.warm_start:
+                multipliers[k] = problem.coefficients(found.c)
 
         def models(on_step: Any) -> Iterator[Model]:
-            for problem, start in zip(problems, starts, strict=True):
-                data.check_range(problem)
-                problem = data.posed(problem, squared=self.loss == self._losses[1])
-                found = solve_linear(data, problem, options, start, on_step)
-                if self.warm_start:
-                    self._multipliers.append(problem.coefficients(found.c))
-                yield *data.model(found, d), found.certificate, found.n_iter
+            solve_each(data, posed, options, starts, on_step, keep)
+            self._multipliers = [multipliers[k] for k in sorted(multipliers)]
+            return map(done.pop, range(count))
 
         self._keep(models, count, X)
 
@@ -225,21 +233,22 @@ class LinearSVC(LinearClassifier, _LinearSVM):
             self._train(X, problems, len(self._positives), self.penalty, warm)
         return self
 
-    def _problems(
-        self, codes: Array, factors: Array, weights: Array
-    ) -> Iterator[DualProblem]:
+    def _problems(self, codes: Array, factors: Array, weights: Array) -> Problems:
         """`weights` include each class's factor."""
         plain = weights / factors[codes]
         if isinstance(self.class_weight, str):
             # Here "balanced" counts weight, and not rows.
             totals = np.bincount(codes, plain)
             weights = plain * (totals.mean() / totals)[codes]
+        positives = np.arange(len(factors))[:, None]
         if len(factors) == 2:
-            yield c_svc(2.0 * codes - 1, self.C, weights)
-            return
-        for k in range(len(factors)):
-            own = codes == k
-            yield c_svc(2.0 * own - 1, self.C, np.where(own, weights, plain))
+            positives, plain = positives[1:], weights
+
+        def problems(chosen: Values) -> DualProblem:
+            own = codes == positives[chosen]
+            return c_svc(2.0 * own - 1, self.C, np.where(own, weights, plain))
+
+        return problems
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -319,7 +328,7 @@ class LinearSVR(RegressorMixin, _LinearSVM):
             weights = training_weights(sample_weight, len(y))
             X, z, weights = counted_rows(X, finite_array("y", y), weights)
             problem = epsilon_svr(z, self.C, self.epsilon, weights)
-            self._train(X, [problem], 1, "l2", self.warm_start)
+            self._train(X, lambda _: problem, 1, "l2", self.warm_start)
             self.coef_ = self.coef_[0]
         return self
 

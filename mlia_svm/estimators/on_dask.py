@@ -86,7 +86,8 @@ def _classes_and_bounds(
     classes, factors, _ = weighted_classes(*twice, model.class_weight)
     totals = np.array([weights[labels == label].sum() for label in classes])
     problems = model._problems(np.arange(len(classes)), factors, factors * totals)
-    return classes, [(each.low + each.high) / totals for each in problems]
+    stack = problems(slice(None))
+    return classes, list((stack.low + stack.high) / totals)
 
 
 def by_blocks(model: Any, name: str, X: Any) -> Any:

@@ -19,8 +19,9 @@ from mlia_svm.fast.kernel.named import is_named
 from mlia_svm.fast.kernel.scoring import KernelScorer
 from mlia_svm.fast.linear.batch import Survey
 from mlia_svm.fast.linear.data import LinearData
+from mlia_svm.fast.linear.methods import LinearOptions
 from mlia_svm.fast.linear.pegasos import Pegasos
-from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
+from mlia_svm.fast.linear.solver import solve_each, solve_linear
 from mlia_svm.fast.linear.stopping import fit_pegasos
 from mlia_svm.fast.options import Options
 from mlia_svm.fast.pairwise import add_votes, couple
@@ -47,6 +48,7 @@ __all__ = [
     "is_named",
     "is_tidy",
     "solve_dual",
+    "solve_each",
     "solve_linear",
     "solve_stack",
     "start_near",

@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from mlia_svm import SVC, ConvergenceWarning, Linear, LinearSVC, LinearSVR
 from mlia_svm.datasets import load_breast_cancer, load_spam, standardise
-from mlia_svm.fast.linear import solver, tuning
+from mlia_svm.fast.linear import methods, tuning
 from tests.estimators.linear_oracle import objective, optimum
 from tests.oracle import grid_problems
 
@@ -239,7 +239,7 @@ def test_a_few_long_rows_do_not_hold_the_others_still(machine, most):
 def test_newton_can_meet_the_fine_unit_of_an_interpolating_fit(intercept, monkeypatch):
     monkeypatch.setattr(tuning, "MOST_DESCENT_PASSES", 0)
     monkeypatch.setattr(tuning, "MOST_DIRECT_COLUMNS", 20)
-    monkeypatch.delattr(solver, "_by_dual_solver")
+    monkeypatch.delattr(methods, "_by_dual_solver")
     assert LinearSVR(**INTERCEPTS[intercept]).fit(*uneven_rows()).converged_
 
 

@@ -20,16 +20,15 @@ def padded_zeros(rows: int, columns: int) -> Array:
     )[:rows]
 
 
-def cholesky(H: Array, diagonal: Array) -> Array:
+def cholesky(H: Array, diagonal: Array, room: Array | None = None) -> Array:
     """R'R = H + diag(diagonal), damped as little as rounding allows. R may be padded.
 
-    Only the upper triangle of H counts.
+    Only the upper triangle of H counts. `room` is from `padded_zeros`, and may be used again.
     """
     d = len(H)
-    damping = 1e-15 * d
+    R, damping = padded_zeros(d, d) if room is None else room, 1e-15 * d
     while damping < 100:
-        R = padded_zeros(d, d)
-        R[:, :d] = H
+        R[:, :d], R[:, d:] = H, 0
         if _factor(R, diagonal, damping, _MINUS_ONES):
             return R
         damping *= 100

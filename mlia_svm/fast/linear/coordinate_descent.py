@@ -29,15 +29,16 @@ class DualCoordinateDescent:
 
     def __init__(self, data: LinearData, losses: Losses, random: Array) -> None:
         self.data, self.losses, self.random = data, losses, random
-        self._mean, along, squares = data.centred
-        curvatures = squares + losses.ridge
+        self._mean, along, squares, usual = data.centred
         self.rho = data.free_bias * tuning.bias_rho(
-            curvatures, losses.unit / losses.usual_c.sum()
+            usual + losses.ridge.min(), losses.unit / losses.usual_c.sum()
         )
         # A row of zeros goes straight to its bound.
-        inverses = 1 / np.maximum(curvatures + self.rho, 1e-300)
+        inverses = 1 / np.maximum(squares + losses.ridge + self.rho, 1e-300)
         # What a step needs of a row lies side by side.
-        self._table = np.array([*losses[:5], inverses, along]).T.copy()
+        self._table = np.empty((data.n, 7))
+        for k, column in enumerate([*losses[:5], inverses, along]):
+            self._table[:, k] = column
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
         self._sweep = np.zeros(5)  # where `_steps` has got to
@@ -91,7 +92,8 @@ class DualCoordinateDescent:
     def iterates(self, tol: float) -> Iterator[Iterate]:
         """One for each round of some passes. A violation under tol may leave the gap over it."""
         aim, passes, tries = tol * self.losses.unit / 2, 0, tuning.TRIES
-        while tries and (not passes or passes < self.budget()):
+        budget = 1.0
+        while tries and (passes < budget or passes < (budget := self.budget())):
             settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
             if settled:  # so it has not stalled, and earns more passes

@@ -10,9 +10,10 @@ from scipy import sparse
 
 from mlia_svm.core import Linear
 from mlia_svm.core.certificate import Scores, certificate_of, certified
-from mlia_svm.core.checks import Array, Matrix
+from mlia_svm.core.checks import Array, Matrix, Values
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import offset_rounding, sum_rounding
+from mlia_svm.core.stacks import across
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import (
     Rows,
@@ -36,7 +37,7 @@ class Iterate(NamedTuple):
     """A model in the frame, with one multiplier for each row."""
 
     w: Array
-    b: float
+    b: Values
     c: Array
     is_settled: bool = False  # whether its method thinks it worth a certificate
 
@@ -84,13 +85,14 @@ class LinearData:
         return huge_columns(self.X, self._totals)
 
     @cached_property
-    def centred(self) -> tuple[Array, Array, Array]:
-        """The mean m, each x . m, and each |x - m|^2. Without a free bias, m stays 0."""
+    def centred(self) -> tuple[Array, Array, Array, float]:
+        """The mean m, each x . m, each |x - m|^2, and a usual one. Without a free bias, m stays 0."""
         if not self.free_bias:
-            return np.zeros(self.d), np.zeros(self.n), self.squares
+            return np.zeros(self.d), np.zeros(self.n), self.squares, 0.0
         mean = self._totals[0] / self.n
         along = scores(self.rows, mean)
-        return mean, along, np.maximum(self.squares - 2 * along + mean @ mean, 0)
+        squares = np.maximum(self.squares - 2 * along + mean @ mean, 0)
+        return mean, along, squares, tuning.usual_square(squares)
 
     @cached_property
     def is_narrow(self) -> bool:
@@ -105,11 +107,13 @@ class LinearData:
 
     def posed(self, problem: DualProblem, squared: bool = False) -> DualProblem:
         """`c_svc` or `epsilon_svr` on all rows, with this kind of bias and this loss."""
-        problem = replace(problem, totals=np.zeros(int(self.free_bias)))
+        totals = np.zeros((*problem.t.shape[:-1], int(self.free_bias)))
         if not squared:
-            return problem
+            return replace(problem, totals=totals)
         low, high = (np.where(problem.y == y, y * np.inf, 0) for y in (-1, 1))
-        return replace(problem, low=low, high=high, ridge=0.5 / problem.C)
+        return replace(
+            problem, totals=totals, low=low, high=high, ridge=0.5 / problem.C
+        )
 
     def model(self, found: DualSolution, d: int) -> tuple[Array, float]:
         """The weights of the user's d features, and the intercept."""
@@ -130,29 +134,33 @@ class LinearData:
     def certified(
         self, problem: DualProblem, at: Iterate, tol: float, penalty: str = "l2"
     ) -> DualSolution:
-        """Judge an answer by the scores that prediction will compute."""
-        w, c = at.w.copy(), at.c[problem.points].clip(problem.low, problem.high)
+        """Judge an answer, or a stack of them, by the scores that prediction will compute."""
+        copies, stack = len(problem) // self.n, at.c.shape[:-1]  # a row's variables
+        w, c = at.w.copy(), _repeated(at.c, copies).clip(problem.low, problem.high)
         c = _balanced(problem, c) if self.free_bias else c
-        (values, sizes), (v, v_sizes) = np.zeros((2, self.n)), np.zeros((2, self.d))
-        net = np.bincount(problem.points, c)
-        _products(self.rows, w, net, values, sizes, v, v_sizes)
+        net = c if copies == 1 else c[..., : self.n] + c[..., self.n :]
+        values, sizes = np.zeros((2, *stack, self.n))
+        v, v_sizes = np.zeros((2, *stack, self.d))
+        arrays = w, net, values, sizes, v, v_sizes
+        for each in zip(*arrays, strict=True) if stack else [arrays]:
+            _products(self.rows, *each)
         rounding = sum_rounding(sizes, self.X.size // self.n + 1)
         if self.frame.centre is not None:
-            rounding += offset_rounding(self.frame.centre, w)
-        values, rounding = values[problem.points], rounding[problem.points]
+            rounding += across(offset_rounding(self.frame.centre, w))
+        values, rounding = _repeated(values, copies), _repeated(rounding, copies)
         # For a huge feature, v = sum_i c_i x_i is nothing but rounding error.
         ideal = w if penalty == "l2" else np.where(w, np.sign(w), v.clip(-1, 1))
-        v = np.where(np.abs(v - ideal) <= sum_rounding(4 * v_sizes, self.n), ideal, v)
-        b = np.full(len(problem.totals), float(at.b))
+        np.copyto(
+            v, ideal, where=np.abs(v - ideal) <= sum_rounding(4 * v_sizes, self.n)
+        )
+        b = np.zeros(problem.totals.shape) + across(at.b)
         if penalty == "l2":
             seen = Scores.of_weights(values, w, v, rounding)
         else:  # the conjugate of |w|_1 is 0 where |v|_inf <= 1, and infinite elsewhere
-            excess = max(1.0, np.abs(v).max())
-            mismatch = float((np.abs(w) - w * v / excess).sum())
-            c, seen = (
-                c / excess,
-                Scores(values, rounding, np.abs(w).sum(), 0.0, mismatch),
-            )
+            excess = np.abs(v).max(axis=-1, keepdims=True, initial=1.0)
+            mismatch = (np.abs(w) - w * v / excess).sum(axis=-1)
+            c = c / excess
+            seen = Scores(values, rounding, np.abs(w).sum(axis=-1), 0.0, mismatch)
         if problem.ridge is not None:
             return DualSolution(c, b, certificate_of(problem, c, b, seen), w=w)
         return certified(problem, c, b, seen, tol, w)  # stretching may help the hinge
@@ -182,14 +190,21 @@ def widened(frame: Frame, w: Array, d: int) -> Array:
     return np.asarray(frame.widened(sparse.csr_matrix(w[None]), d).toarray()[0])
 
 
+def _repeated(x: Array, copies: int) -> Array:
+    return x if copies == 1 else np.concatenate([x] * copies, axis=-1)
+
+
 def _balanced(problem: DualProblem, c: Array) -> Array:
     """The free variables share what the sum is off by, so that none of them reaches a bound."""
-    room, excess = np.minimum(c - problem.low, problem.high - c), c.sum()
-    if abs(excess) <= 1e-13 * np.abs(c).sum():
+    excess = c.sum(axis=-1, keepdims=True)
+    excess *= np.abs(excess) > 1e-13 * np.abs(c).sum(axis=-1, keepdims=True)
+    if not excess.any():
         return c
-    if abs(excess) < room.sum():
-        return np.asarray(c - room * (excess / room.sum()))
-    return problem.feasible(c)
+    room = np.minimum(c - problem.low, problem.high - c)
+    total = room.sum(axis=-1, keepdims=True)
+    fits = np.abs(excess) < total
+    c = c - room * (fits * excess / np.where(fits, total, 1))
+    return c if fits.all() else problem.feasible(c)
 
 
 @compiled

@@ -6,13 +6,14 @@ many, conjugate gradients go first, until they have cost as much as an exact sol
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
+from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve, padded_zeros
 from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.hessian import Hessian, row_products
 
@@ -65,7 +66,12 @@ class NewtonSystem:
 
     def _by_columns(self, gradient: Array) -> Array:
         H = self.hessian.at(self.curvature)
-        return -cholesky_solve(self._factor(H, self.design.penalised), gradient)
+        R = self._factor(H, self.design.penalised, self._room)
+        return cholesky_solve(R, -gradient)
+
+    @cached_property
+    def _room(self) -> Array:
+        return padded_zeros(self.design.d, self.design.d)
 
     def _by_rows(self, rows: Array, products: Array, diagonal: Array) -> Solver:
         """Woodbury's identity gives a system with one unknown for each of these rows.
@@ -139,8 +145,8 @@ class NewtonSystem:
         S = self.design.stiff_columns
         return np.asarray(S.T @ (curvature[:, None] * S))
 
-    def _factor(self, H: Array, penalised: Array) -> Array:
+    def _factor(self, H: Array, penalised: Array, room: Array | None = None) -> Array:
         if self.design.free_bias and not H[-1, -1]:
             # The line search will find b's step.
             penalised = np.ones(len(H))
-        return cholesky(H, penalised)
+        return cholesky(H, penalised, room)

@@ -49,7 +49,7 @@ class Hessian:
             self._H,
             _changes(curvature, self._known, self._changed, self._amounts),
         )
-        if count >= 0:
+        if count > 0:
             self._add(self._changed[:count], self._amounts[:count], H)
         if count < 0 or _has_lost_digits(H, self._peak):
             self._H = None

@@ -57,13 +57,13 @@ class Newton:
         for charge in charges:
             self._recentre(charge)
             while True:
-                error, moved = self.step(tol), self.c - self._anchor
-                violations = self._charge * moved
-                is_near = not np.abs(violations).max() > tol * self.losses.unit
+                error = self.step(tol)
+                worst, charged = _violations(self.c, self._anchor, self._charge)
+                is_near = not worst > tol * self.losses.unit
                 if is_near and not error:
                     self.refine()
                 yield self._iterate(is_near and not error)
-                allowed = 0 if is_near else tuning.ROUND_ERROR * (violations @ moved)
+                allowed = 0 if is_near else tuning.ROUND_ERROR * charged
                 if not error > allowed:
                     break
             if is_near:  # but its certificate has fallen short
@@ -106,7 +106,8 @@ class Newton:
         return bool(crossed)
 
     def penalty(self, w: Array) -> float:
-        return float(self.design.penalised @ w**2) / 2
+        w = w[:-1] if self.design.free_bias else w
+        return float(w.dot(w)) / 2
 
     def size(self) -> float:
         """No more than the objective, and near it unless many c are at their bounds."""
@@ -124,10 +125,11 @@ class Newton:
         losses = self.losses
         w = np.append(start.w, [start.b - losses.level][: self.design.free_bias])
         residuals = self._residuals - self.design.scores(w)
+        rises, falls = np.sign(losses.high), np.sign(losses.low)
 
         def loss(residuals: Array) -> float:
-            short = residuals[0].clip(min=0) * (losses.high > 0)
-            short -= residuals[1].clip(max=0) * (losses.low < 0)
+            short = np.maximum(residuals[0] * rises, residuals[1] * falls)
+            np.maximum(short, 0, out=short)
             if losses.is_squared:
                 return float(short @ (short / losses.ridge)) / 2
             return float(short @ losses.usual_c)
@@ -172,6 +174,19 @@ class Newton:
         if not self.design.free_bias:
             return Iterate(self.w, 0.0, self.c, is_settled)
         return Iterate(self.w[:-1], self.w[-1] + self.losses.level, self.c, is_settled)
+
+
+@compiled
+def _violations(c: Array, anchor: Array, charge: Array) -> tuple[float, float]:
+    """Those of the problem as posed: the largest, and the charge that they come from."""
+    worst = charged = 0.0
+    for i in range(len(c)):
+        violation = charge[i] * (c[i] - anchor[i])
+        worst, charged = (
+            max(worst, abs(violation)),
+            charged + violation * (c[i] - anchor[i]),
+        )
+    return worst, charged
 
 
 @compiled

@@ -1,40 +1,22 @@
-"""The one way into the linear solvers. The cheapest method goes first, and the surest last."""
+"""The one way into the linear solvers. It follows the methods until a certificate meets tol."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from functools import reduce
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from mlia_svm.core import Linear
-from mlia_svm.core.checks import Matrix
-from mlia_svm.core.polynomial import OVERFLOW
+from mlia_svm.core.checks import Values
+from mlia_svm.core.pieces import pieces
 from mlia_svm.core.qp import DualProblem, DualSolution
-from mlia_svm.fast.compiled.rows import to_csr, to_dense
-from mlia_svm.fast.compiled.threads import interruptible
-from mlia_svm.fast.finish.axes import origin_and_axes
-from mlia_svm.fast.kernel.matrix import KernelMatrix
+from mlia_svm.fast.compiled.threads import in_parallel, thread_count
 from mlia_svm.fast.linear import tuning
-from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
-from mlia_svm.fast.linear.data import Iterate, LinearData, widened
-from mlia_svm.fast.linear.design import Design
-from mlia_svm.fast.linear.l1 import L1Newton
+from mlia_svm.fast.linear.data import Iterate, LinearData
 from mlia_svm.fast.linear.losses import Losses
-from mlia_svm.fast.linear.newton import Newton
-from mlia_svm.fast.linear.shrinking import shrunk_newton
-from mlia_svm.fast.options import Options
-from mlia_svm.fast.solver import solve_dual
+from mlia_svm.fast.linear.methods import LinearOptions, iterates
 
-
-class LinearOptions(NamedTuple):
-    tol: float
-    penalty: str = "l2"  # "l1" needs a squared loss
-    max_iter: int | None = None  # the methods' own limits add up to under 1,000
-    seed: int = 0
-    by_descent: bool = True  # False if the caller has already tried coordinate descent
+OnStep = Callable[[], object] | None
 
 
 def solve_linear(
@@ -42,134 +24,134 @@ def solve_linear(
     problem: DualProblem,
     options: LinearOptions,
     start: Iterate | None = None,
-    on_step: Callable[[], object] | None = None,
+    on_step: OnStep = None,
 ) -> DualSolution:
     """The best answer found, whether or not it meets tol. `problem` is from `data.posed`.
 
     Its w and b are in the frame; `data.model` gives the user's. An iteration is a round of
     coordinate descent, a Newton step, or a call of the dual solver.
     """
-    tol, losses = options.tol, Losses.of(problem, data.n)
-    answers: list[DualSolution] = []
-    n_iter = 0
-
-    def judged(at: Iterate) -> DualSolution:
-        return data.certified(problem, at, tol, options.penalty)
-
     with np.errstate(all="ignore"):  # a step that overflows gives an answer that loses
-        last = zero = Iterate(np.zeros(data.d), losses.level, np.zeros(data.n))
-        iterates = _iterates(data, problem, losses, options, start)
-        for last in islice(iterates, options.max_iter):
-            n_iter += 1
-            if on_step:
-                on_step()
-            if last.is_settled:
-                if (found := judged(last)).meets(tol):
-                    return found._replace(n_iter=n_iter)
-                answers = [_best_of([*answers, found], tol)]
-                if answers[0].certificate.is_final(tol):
-                    break
-        best = _best_of([judged(zero), judged(last), *answers], tol)
-        return best._replace(n_iter=n_iter)
+        search = _Search(data, problem, options, start, on_step)
+        return search.finish(search.judged(search.advance()))
+
+
+def solve_each(
+    data: LinearData,
+    problems: Callable[[Values], DualProblem],
+    options: LinearOptions,
+    starts: Sequence[Iterate | None],
+    on_step: OnStep,
+    keep: Callable[[int, DualProblem, DualSolution], None],
+) -> None:
+    """One answer for each start. `problems` gives one for an index, and a stack for a slice.
+
+    Small problems are judged in stacks. Large ones are shared among threads.
+    """
+    count = len(starts)
+    if (size := min(count, tuning.STACK_ENTRIES // (data.n + data.d))) > 1:
+        for some in pieces(count, size):
+            found = _solve_stack(data, problems(some), options, starts[some], on_step)
+            for k, answer in enumerate(found, some.start):
+                keep(k, *answer)
+        return
+    waiting, has_failed = iter(range(count)), False
+
+    def step() -> None:
+        if has_failed:
+            raise CancelledError
+        if on_step:
+            on_step()
+
+    def work(_: int) -> None:
+        nonlocal has_failed
+        try:
+            for k in waiting:
+                problem = problems(k)
+                keep(k, problem, solve_linear(data, problem, options, starts[k], step))
+        except CancelledError:  # another thread has the error to report
+            return
+        except BaseException:
+            has_failed = True
+            raise
+
+    is_shared = count > 1 and data.pass_ns > tuning.THREADS_FROM_NS
+    try:
+        in_parallel(work, min(count, thread_count()) if is_shared else 1)
+    finally:  # a Ctrl-C may come while this thread waits for the others
+        has_failed = True
+
+
+def _solve_stack(
+    data: LinearData,
+    stack: DualProblem,
+    options: LinearOptions,
+    starts: Sequence[Iterate | None],
+    on_step: OnStep,
+) -> list[tuple[DualProblem, DualSolution]]:
+    """The first answer of each, which is nearly always its last, is judged with the others."""
+    with np.errstate(all="ignore"):
+        searches = [
+            _Search(data, stack.some(k), options, start, on_step)
+            for k, start in enumerate(starts)
+        ]
+        w, b, c, _ = map(np.array, zip(*map(_Search.advance, searches), strict=True))
+        found = data.certified(stack, Iterate(w, b, c), options.tol, options.penalty)
+        assert found.w is not None
+        parts = found.c, found.b, found.certificate.each(), found.w
+        return [
+            (search.problem, search.finish(DualSolution(c, b, proof, w=w)))
+            for search, c, b, proof, w in zip(searches, *parts, strict=True)
+        ]
+
+
+class _Search:
+    def __init__(
+        self,
+        data: LinearData,
+        problem: DualProblem,
+        options: LinearOptions,
+        start: Iterate | None,
+        on_step: OnStep,
+    ) -> None:
+        self.data, self.problem, self.options = data, problem, options
+        losses, self.on_step, self.n_iter = Losses.of(problem, data.n), on_step, 0
+        self.last = self.zero = Iterate(
+            np.zeros(data.d), losses.level, np.zeros(data.n)
+        )
+        steps = iterates(data, problem, losses, options, start)
+        self.steps: Iterator[Iterate] = islice(steps, options.max_iter)
+        self.is_over = False
+
+    def advance(self) -> Iterate:
+        """To the next iterate that is worth a certificate, or to the last of all."""
+        for at in self.steps:
+            self.last, self.n_iter = at, self.n_iter + 1
+            if self.on_step:
+                self.on_step()
+            if at.is_settled:
+                return at
+        self.is_over = True
+        return self.last
+
+    def judged(self, at: Iterate) -> DualSolution:
+        options = self.options
+        return self.data.certified(self.problem, at, options.tol, options.penalty)
+
+    def finish(self, found: DualSolution) -> DualSolution:
+        """`found` is the last iterate, with its certificate."""
+        tol, best = self.options.tol, found
+        while not found.meets(tol):
+            best = _best_of([best, found], tol)
+            if self.is_over or best.certificate.is_final(tol):
+                found = _best_of([self.judged(self.zero), found, best], tol)
+                break
+            found = self.judged(self.advance())
+        return found._replace(n_iter=self.n_iter)
 
 
 def _best_of(answers: list[DualSolution], tol: float) -> DualSolution:
     """Of those whose objective is about the least, the one with the best certificate."""
-    least = np.nanmin([each.certificate.primal for each in answers])
+    least = np.fmin.reduce([each.certificate.primal for each in answers])
     near = (each for each in answers if not each.certificate.primal > least * (1 + tol))
     return reduce(DualSolution.or_better, near)
-
-
-def _iterates(
-    data: LinearData,
-    problem: DualProblem,
-    losses: Losses,
-    options: LinearOptions,
-    start: Iterate | None,
-) -> Iterator[Iterate]:
-    tol, squared = options.tol, losses.is_squared
-    if options.penalty == "l1":
-        newton = L1Newton(data.design, losses, start)
-        yield from newton.iterates(tol, tuning.PLAIN_L1_STEPS)
-        newton = L1Newton(data.design, losses, None)
-        newton.by_qr = True
-        yield from newton.iterates(tol, 0)
-        return
-    if options.by_descent and not data.huge.any():
-        if not (squared and data.is_narrow):
-            descent = _descent(data, losses, options.seed, start)
-            yield from descent.iterates(tol)
-            start = Iterate(descent.w, descent.b, descent.c)
-        # In regression most rows have curvature, so Newton's first step is nearly its last.
-        elif (
-            not (start or problem.is_regression) and data.pass_ns > tuning.WARM_FROM_NS
-        ):
-            descent = _descent(data, losses, options.seed, None)
-            descent.run(tuning.WARM_PASSES * data.n)
-            start = Iterate(descent.w, descent.b, descent.c)
-    plain_steps = tuning.PLAIN_STEPS if squared else 0
-    yield from shrunk_newton(data, losses, start, tol, plain_steps)
-    if not squared and data.squares.max() < OVERFLOW:  # a kernel would refuse more
-        yield _by_dual_solver(data, problem, tol)
-    yield from _on_principal_axes(data, losses, tol)
-
-
-def _descent(
-    data: LinearData, losses: Losses, seed: int, start: Iterate | None
-) -> DualCoordinateDescent:
-    descent = DualCoordinateDescent(data, losses, np.array([seed], np.uint64))
-    if start and start.c.any():
-        descent.restart_from(start.c, start.b)
-    return descent
-
-
-def _on_principal_axes(
-    data: LinearData, losses: Losses, tol: float
-) -> Iterator[Iterate]:
-    """Near copies of a column leave the Hessian no digits. Turning the axes changes no |w|."""
-    is_small = tuning.has_room(data.X.shape, data.X.size)
-    turned = np.ones(data.d, bool) if is_small else data.huge
-    X, origin, axes = data.X, np.zeros(0), np.zeros((0, 0))
-    if turned.any():
-        block = to_dense(X[:, turned])
-        origin, axes = interruptible(origin_and_axes, block, data.free_bias)
-        X = _stacked([(block - origin) @ axes, X[:, ~turned]], axis=1)
-    k = axes.shape[1]
-    design = Design(X, data.free_bias, np.arange(X.shape[1]) < k)
-    for at in Newton(design, losses, None).iterates(tol, 0):
-        w = np.empty(data.d)
-        w[turned], w[~turned] = axes @ at.w[:k], at.w[k:]
-        yield at._replace(w=w, b=at.b - float(origin @ w[turned]))
-
-
-def _by_dual_solver(data: LinearData, problem: DualProblem, tol: float) -> Iterate:
-    X = data.X
-    if not data.free_bias:
-        X, problem = _stacked([X, -X], axis=0), _mirrored(problem, data.n)
-    K = KernelMatrix(Linear(), X)
-    found = solve_dual(K, problem, Options(min(tol / 2, 0.1)))
-    assert found.w is not None
-    b = data.free_bias * K.intercept(problem, found.c, found.intercept, found.w)
-    c = np.bincount(problem.points, found.c)
-    c = c if data.free_bias else c[: data.n] - c[data.n :]
-    return Iterate(widened(K.frame, found.w, data.d), b, c, is_settled=True)
-
-
-def _mirrored(problem: DualProblem, n: int) -> DualProblem:
-    """The dual solver needs a bias. Beside each row's mirror image, the best one is 0."""
-    return replace(
-        problem,
-        points=np.r_[problem.points, problem.points + n],
-        t=np.r_[problem.t, -problem.t],
-        low=np.r_[problem.low, -problem.high] / 2,
-        high=np.r_[problem.high, -problem.low] / 2,
-        group=np.tile(problem.group, 2),
-        totals=np.zeros(1),
-    )
-
-
-def _stacked(parts: list[Matrix], axis: int) -> Matrix:
-    if all(not sparse.issparse(part) or not part.shape[1] for part in parts):
-        return np.concatenate([to_dense(part) for part in parts], axis)
-    stack = sparse.hstack if axis else sparse.vstack
-    return to_csr(stack([sparse.csr_array(part) for part in parts]))

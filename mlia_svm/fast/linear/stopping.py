@@ -22,8 +22,9 @@ from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
 from mlia_svm.fast.linear.data import Iterate
 from mlia_svm.fast.linear.design import weighted_sum
 from mlia_svm.fast.linear.losses import Losses
+from mlia_svm.fast.linear.methods import LinearOptions
 from mlia_svm.fast.linear.pegasos import Pegasos
-from mlia_svm.fast.linear.solver import LinearOptions, solve_linear
+from mlia_svm.fast.linear.solver import solve_linear
 from mlia_svm.pegasos import best_bias, make_feasible
 
 Progress = Callable[[float], object]

@@ -12,6 +12,10 @@ LINEAR_DENSE_ABOVE = 1 / 3  # the share of non-zeros
 TRIES = 5  # answers whose certificates may fall short, before the next method is tried
 TIGHTER_BY = 40  # each try divides the aim by this; the last must reach qp.FINEST
 
+# One class against the rest.
+STACK_ENTRIES = 2**14  # rows and features, of all the problems that are judged together
+THREADS_FROM_NS = 2e5  # of a pass; with less, threads mostly wait for the interpreter
+
 # Coordinate descent, in passes. A round counts as one iteration.
 PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 50, 200
 
@@ -57,15 +61,19 @@ def pass_ns(n: int, stored: int, is_sparse: bool) -> float:
     return 24 * n + (stored if is_sparse else stored / 3)
 
 
-def bias_rho(curvatures: Any, softness: float) -> float:
+def usual_square(squares: Any) -> float:
+    """Where a few long rows make up the mean, a rho that suited them would hold the others still."""
+    used = squares[squares > 0]
+    quartile = np.partition(used, k := len(used) // 4)[k] if len(used) else 0.0
+    return float(min(squares.sum() / len(squares), 2 * quartile))
+
+
+def bias_rho(curvature: float, softness: float) -> float:
     """The weight of sum(c)^2 / 2 in coordinate descent. More slows each step, and less slows b.
 
-    `softness` is the change in b that moves sum(c) by 1, if all rows are free. Where a few long
-    rows make up the mean, a rho that suited them would hold the short ones still.
+    `softness` is the change in b that moves sum(c) by 1, if all rows are free.
     """
-    used = curvatures[curvatures > 0]
-    quartile = np.partition(used, k := len(used) // 4)[k] if len(used) else 0.0
-    return float(0.03 * min(curvatures.mean(), 2 * quartile) + softness)
+    return float(0.03 * curvature + softness)
 
 
 def outer_product_ns(entries_squared: Any, is_sparse: bool) -> Any:

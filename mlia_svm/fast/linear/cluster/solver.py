@@ -15,7 +15,7 @@ from mlia_svm.fast.linear.cluster.cocoa import cocoa
 from mlia_svm.fast.linear.cluster.newton import ClusterNewton
 from mlia_svm.fast.linear.cluster.shard import Outline, Shard
 from mlia_svm.fast.linear.cluster.workers import ShardLost, Shards
-from mlia_svm.fast.linear.solver import LinearOptions
+from mlia_svm.fast.linear.methods import LinearOptions
 from mlia_svm.fast.linear.tuning import PLAIN_STEPS
 
 
