@@ -86,7 +86,7 @@ class LinearData:
 
     @cached_property
     def centred(self) -> tuple[Array, Array, Array, float]:
-        """The mean m, each x . m, each |x - m|^2, and a usual one. Without a free bias, m stays 0."""
+        """The mean m, each x . m, each |x - m|^2, and a usual one. m is 0 with no free bias."""
         if not self.free_bias:
             return np.zeros(self.d), np.zeros(self.n), self.squares, 0.0
         mean = self._totals[0] / self.n

@@ -62,7 +62,7 @@ def pass_ns(n: int, stored: int, is_sparse: bool) -> float:
 
 
 def usual_square(squares: Any) -> float:
-    """Where a few long rows make up the mean, a rho that suited them would hold the others still."""
+    """Where a few long rows make up the mean, a rho that suits them holds the others still."""
     used = squares[squares > 0]
     quartile = np.partition(used, k := len(used) // 4)[k] if len(used) else 0.0
     return float(min(squares.sum() / len(squares), 2 * quartile))
