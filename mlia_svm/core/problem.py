@@ -265,15 +265,19 @@ def training_labels(y: ArrayLike, n: int) -> Array:
 
 def check_kernel(kernel: object, X: Array) -> None:
     if isinstance(kernel, Precomputed):
-        if X.shape != (len(X), len(X)):
-            raise ValueError(
-                f"a precomputed Gram matrix must have shape {(len(X), len(X))}, not {X.shape}"
-            )
+        check_square(X)
         check_gram(X)
     elif isinstance(kernel, type) or not callable(kernel):
         raise ValueError(
             "kernel must be Linear(), Polynomial(...), RBF(...), Sigmoid(...), Precomputed() "
             f"or a function of two arrays of points, got {kernel!r}"
+        )
+
+
+def check_square(K: Array) -> None:
+    if K.shape != (len(K), len(K)):
+        raise ValueError(
+            f"a precomputed Gram matrix must have shape {(len(K), len(K))}, not {K.shape}"
         )
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from mlia_svm.core import RBF, Linear, Polynomial, Precomputed, Sigmoid
 from mlia_svm.core.checks import Array, Matrix, finite_number
 from mlia_svm.core.pieces import pieces
-from mlia_svm.core.problem import check_gram, check_kernel, evaluate
+from mlia_svm.core.problem import check_gram, check_kernel, check_square, evaluate
 from mlia_svm.estimators.user_rows import UserKernel
 from mlia_svm.fast import is_named
 
@@ -61,7 +61,7 @@ def gamma_of(kernel: Any) -> float | None:
 def chosen_kernel(kernel: Any, degree: Any, gamma: Any, coef0: Any, X: Matrix) -> Any:
     """One of our kernels, the user's function, or (gamma, value) for a constant."""
     if is_precomputed(kernel):
-        check_kernel(Precomputed(), X)
+        check_square(X)  # `KernelMatrix` checks the values, as it reads them all anyway
         return Precomputed()
     if callable(kernel):
         check_kernel(kernel, X)

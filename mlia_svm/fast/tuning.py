@@ -11,7 +11,6 @@ from mlia_svm.core.checks import Array
 
 # Kernel values.
 CALLED_VALUE_NS = 20.0  # from a kernel function in Python
-TABLE_VALUE_NS = 2.0  # from a precomputed matrix
 HELD_VALUE_NS = 0.5  # from a Gram matrix that we hold
 CACHE_FROM_NS = 4.0  # a cheaper value is computed again and not stored
 LINEAR_CACHE_FROM_NS = 40.0  # higher, since linear scores need no rows
@@ -66,6 +65,7 @@ def dense_above(rows: int) -> float:
 SETTLED_SHARE = 0.2  # of the largest violation, at which a working set is left
 # Of the active variables; a smaller cut does not repay the copying.
 SHRINK_TO_SHARE = 0.85
+SINGLE_COST = 0.45  # of work in float32, against float64
 SINGLE_FROM_POINTS = 600  # fewer do not repay a copy in float32
 # Of the largest violation. A working set that brings more float32 error is solved again in
 # float64, as are all later ones. Where more has built up, the gradient is computed afresh.
@@ -84,9 +84,16 @@ def working_set_step_limit(size: int) -> int:
     return 20 * max(size, 512)
 
 
-def working_set_size(variables: int, active: int, free: int, value_ns: float) -> int:
-    """Room for the free variables, and enough work to outweigh a pass over the active ones."""
-    size = min(1024, max(128, 2 * free, variables // 12))
+def working_set_size(
+    variables: int, active: int, free: int, moved: int, value_ns: float
+) -> int:
+    """Room for the free variables, and a block that costs no more than the rest of an iteration.
+
+    `moved` is how many variables the last working set changed.
+    """
+    balanced = math.sqrt(1e6 / value_ns + moved * active / 2)
+    room = max(256, min(2 * free, 1024), min(1.5 * free, 1536))
+    size = int(max(room, min(variables / 8, balanced, 1024)))
     return active if active <= 1.5 * size or active**2 * value_ns < 5e5 else size
 
 
@@ -153,9 +160,14 @@ def most_free(n: int, megabytes: float) -> float:
     return 1e6 * max(megabytes, 200) / (24 * n)
 
 
-def active_set_ns(n: int, free: int, violators: int, value_ns: float) -> float:
+def active_set_ns(
+    n: int, support: int, free: int, violators: int, value_ns: float
+) -> float:
     steps = 50 + 2 * free + violators  # it brings in one variable at a time
-    return steps * (2e5 + n * (20 + free / 6 + 10 * value_ns) + free**2 / 4)
+    fresh_scores = 2 * support * n * value_ns
+    return fresh_scores + steps * (
+        2e5 + n * (20 + free / 6 + 10 * value_ns) + free**2 / 4
+    )
 
 
 def active_set_step_limit(n: int) -> int:

@@ -21,7 +21,8 @@ def cost(state: DecompositionState) -> float:
         return math.inf
     violating = state.sets.violations > state.options.tol * state.unit
     violators = int(np.count_nonzero(violating))
-    return tuning.active_set_ns(n, free, violators, state.K.value_ns)
+    support = int(np.count_nonzero(state.c))
+    return tuning.active_set_ns(n, support, free, violators, state.K.value_ns)
 
 
 def finish(

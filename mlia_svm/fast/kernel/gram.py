@@ -81,21 +81,9 @@ class Gram:
 
 
 class TableGram(Gram):
-    """B holds the kernel values. A lists the columns meant, or is None if the rows will do."""
-
-    value_ns = tuning.TABLE_VALUE_NS
-
-    @classmethod
-    def of(cls, kernel: Any, K: Array) -> "TableGram":
-        """Scores use a support vector's column. Its row reads faster, and is usually the same."""
-        probe = np.random.default_rng(0).normal(size=len(K))
-        by_rows = probe @ K
-        symmetric = np.abs(K @ probe - by_rows).max() <= 1e-14 * np.abs(by_rows).max()
-        return cls(kernel, None, K if symmetric else K.T.copy())
+    """For prediction. B holds the kernel values, and A lists the columns meant."""
 
     def _values(self, rows: Array, columns: Array) -> Array:
-        if self.A is None:
-            return self.B[np.ix_(rows, columns)].T
         return self.B[np.ix_(columns, self.A[rows])]
 
 

@@ -27,8 +27,6 @@ class KernelMatrix:
     that the origin may be moved.
     """
 
-    table: Array | None
-
     def __init__(
         self,
         kernel: Any,
@@ -38,7 +36,7 @@ class KernelMatrix:
         balanced: bool = True,
     ) -> None:
         self.frame, self.X = Frame.fitted(kernel, X, C, balanced)
-        self.cache_mb, self.table = cache_mb, None
+        self.cache_mb = cache_mb
         self._computed = gram_of(self.frame.kernel, self.X)
         self._use(self._computed)
         self.is_linear = isinstance(self.gram, LinearGram)
@@ -47,12 +45,12 @@ class KernelMatrix:
     def hold(self) -> Array:
         """Compute all of K, once, and read from that `table` from now on."""
         if self.table is None:
-            self._use(held := HeldGram(self.gram))
-            self.table = held.table
+            self._use(HeldGram.of(self.gram))
+        assert self.table is not None
         return self.table
 
     def _use(self, gram: Gram) -> None:
-        self.gram, self.value_ns = gram, gram.value_ns
+        self.gram, self.value_ns, self.table = gram, gram.value_ns, gram.table
         self.block, self.matvec = gram.block, gram.matvec
         self._cache: RowCache | None = None
 

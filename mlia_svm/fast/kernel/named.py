@@ -14,7 +14,8 @@ from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled import simd, tiles
 from mlia_svm.fast.compiled.rows import as_rows, squared_lengths, to_csr, to_dense
 from mlia_svm.fast.compiled.threads import in_parallel, thread_count
-from mlia_svm.fast.kernel.gram import Gram, TableGram
+from mlia_svm.fast.kernel.gram import Gram
+from mlia_svm.fast.kernel.held import HeldGram
 
 NAMED = Linear, Polynomial, RBF, Sigmoid  # in the order of their kinds in `tiles`
 NOBODY = np.empty(0, int)
@@ -121,7 +122,7 @@ def is_named(kernel: Any) -> bool:
 def gram_of(kernel: Any, X: Matrix) -> Gram:
     """The Gram matrix of X with itself."""
     if isinstance(kernel, Precomputed):
-        return TableGram.of(kernel, X)
+        return HeldGram.precomputed(kernel, X)
     if not is_named(kernel):
         return Gram(kernel, X, X)
     return (LinearGram if isinstance(kernel, Linear) else NamedGram)(kernel, X, X)

@@ -68,28 +68,36 @@ class SingleGram(NamedGram):
 
 
 def screened_scores(
-    exact: Gram, cache: RowCache, problem: DualProblem, c: Array
+    exact: Gram, cache: RowCache, problem: DualProblem, c: Array, b_i: Array
 ) -> Array:
     """K @ c at `problem.rows`, in float64 wherever that could matter. The cache is in float32.
 
     A point with c = 0 that is beyond its margin by more than float32's worst error adds exactly
-    nothing to the gap, to the KKT violation and to the choice of b. It keeps its rough score.
+    nothing to the gap, to the KKT violation and to the choice of b. It keeps its float32 score.
+    `b_i` is only a guess at which points those are.
     """
     (support, weights), rows = problem.coefficients(c), problem.rows
     assert isinstance(cache.gram, SingleGram)
-    errors = cache.gram.worst_errors(support, weights, rows)
-    places, is_exact = rows.searchsorted(support), np.zeros(len(rows), bool)
-    is_exact[places] = True
-    scores = cache.matvec(support, weights, np.flatnonzero(~is_exact))
-    scores[places] = exact.matvec(support, weights, support)
-    while True:
-        b_i = problem.t - scores[problem.places]
+    errors = cache.gram.worst_errors(support, weights, rows)[problem.places]
+
+    def near(b_i: Array) -> Array:
         m, M = problem.bias_intervals(c, b_i)
-        least, most = np.minimum(m, M)[problem.group], np.maximum(m, M)[problem.group]
+        least, most = problem.biases(np.minimum(m, M)), problem.biases(np.maximum(m, M))
         beyond = np.where(problem.high > 0, least - b_i, b_i - most)
-        is_near = (beyond <= 2 * errors[problem.places]) | (c != 0)
-        places = np.unique(problem.places[is_near & ~is_exact[problem.places]])
+        is_near = np.zeros(len(rows), bool)
+        is_near[problem.places[(beyond <= 2 * errors) | (c != 0)]] = True
+        return is_near
+
+    is_wanted, is_exact = near(b_i), np.zeros(len(rows), bool)
+    scores = cache.matvec(support, weights, np.flatnonzero(~is_wanted))
+    places = rows.searchsorted(support)
+    scores[places], is_exact[places] = exact.matvec(support, weights, support), True
+    places = np.flatnonzero(is_wanted & ~is_exact)
+    while True:
+        scores[places], is_exact[places] = (
+            exact.matvec(support, weights, rows[places]),
+            True,
+        )
+        places = np.flatnonzero(near(problem.t - scores[problem.places]) & ~is_exact)
         if not len(places):
             return scores
-        scores[places] = exact.matvec(support, weights, rows[places])
-        is_exact[places] = True

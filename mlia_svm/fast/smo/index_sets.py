@@ -7,6 +7,8 @@ import numpy as np
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 
+_BARRED = np.array([np.inf, 0.0])
+
 
 class Active(NamedTuple):
     """The variables that are not set aside, group by group."""
@@ -55,15 +57,10 @@ def _fill(
 ) -> tuple[float, int]:
     max_violation, free = -np.inf, 0
     for g in range(len(b)):
-        top, bottom = -np.inf, np.inf
-        start, end = np.uint64(edges[g]), np.uint64(edges[g + 1])
-        for k in range(start, end):
-            value = c[np.uint64(variables[k])]
-            can_rise, can_fall = value < upper[k], value > lower[k]
-            up[k] = b_i[k] if can_rise else -np.inf
-            low[k] = b_i[k] if can_fall else np.inf
-            top, bottom = max(top, up[k]), min(bottom, low[k])
-            free += can_rise & can_fall
+        group = slice(edges[g], edges[g + 1])
+        box = variables[group], lower[group], upper[group]
+        top, bottom, count = _sort_out(*box, c, b_i[group], up[group], low[group])
+        free += count
         middle = (
             bottom
             if top == -np.inf
@@ -73,9 +70,35 @@ def _fill(
         )
         m[g], M[g], b[g] = top, bottom, middle
         max_violation = max(max_violation, top - bottom)
-        for k in range(start, end):
-            violations[k] = max(up[k] - middle, middle - low[k])
+        up_g, low_g, violations_g = up[group], low[group], violations[group]
+        for k in range(len(up_g)):
+            above, below = up_g[k] - middle, middle - low_g[k]
+            violations_g[k] = above if above > below else below
     return max_violation, free
+
+
+@compiled
+def _sort_out(
+    variables: Array,
+    lower: Array,
+    upper: Array,
+    c: Array,
+    b_i: Array,
+    up: Array,
+    low: Array,
+) -> tuple[float, float, int]:
+    """Fill in one group's `up` and `low`. It returns m, M and the count of free variables."""
+    top, bottom, free = -np.inf, np.inf, 0
+    for k in range(len(b_i)):
+        value = c[np.uint64(variables[k])]
+        can_rise, can_fall = value < upper[k], value > lower[k]
+        # Adding needs no branch, and these would be mispredicted half of the time.
+        up[k] = b_i[k] - _BARRED[np.uint64(can_rise)]
+        low[k] = b_i[k] + _BARRED[np.uint64(can_fall)]
+        top = up[k] if up[k] > top else top
+        bottom = low[k] if low[k] < bottom else bottom
+        free += can_rise & can_fall
+    return top, bottom, free
 
 
 def stays_active(active: Active, sets: IndexSets) -> Array:

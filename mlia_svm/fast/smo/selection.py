@@ -13,11 +13,11 @@ from mlia_svm.fast.smo.index_sets import Active, IndexSets
 class WorkingSets:
     def __init__(self, n: int, size: int | None, value_ns: float) -> None:
         self._n, self._size, self._value_ns = n, size, value_ns
-        self._count, self._last_moved = 0, np.zeros(n)
+        self._count, self._moved, self._last_moved = 0, 0, np.zeros(n)
         self._lots = np.random.default_rng(0)
 
     def remember(self, moved: Array) -> None:
-        self._count += 1
+        self._count, self._moved = self._count + 1, len(moved)
         self._last_moved[moved] = self._count
 
     def select(self, active: Active, sets: IndexSets) -> Array:
@@ -27,7 +27,7 @@ class WorkingSets:
         """
         count = len(active.variables)
         size = self._size or tuning.working_set_size(
-            self._n, count, sets.free, self._value_ns
+            self._n, count, sets.free, self._moved, self._value_ns
         )
         if count <= size:
             return np.arange(count)

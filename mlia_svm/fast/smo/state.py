@@ -46,7 +46,7 @@ class DecompositionState:
         everyone = np.concatenate(problem.members)
         self._everyone = self._as_active(everyone, problem.places[everyone])
         self.c = c.copy()
-        self.reconstruct_gradient(roughly=True)
+        self._start_from(self._cached_scores)
 
     @property
     def cache(self) -> RowCache:
@@ -72,19 +72,30 @@ class DecompositionState:
         self.c, self.single, self._block = c.copy(), None, None
         return self.reconstruct_gradient()
 
-    def reconstruct_gradient(self, roughly: bool = False) -> Array:
+    def reconstruct_gradient(self) -> Array:
         """Make every variable active, and return its score without b, computed afresh."""
-        problem, scores, cache = self.problem, np.zeros(len(self.c)), self.cache
-        cache.cover(problem.rows)
+        if self.cache.gram is self.K.gram:
+            return self._start_from(self._cached_scores)
+        self._last_b_i[self.active.variables] = self.b_i
+        return self._start_from(self._screened_scores)
+
+    def _cached_scores(self) -> Array:
+        if self.cache.gram is self.single:
+            self.drift = self._noise_of(self.c)
+        return self.cache.matvec(*self.problem.coefficients(self.c))
+
+    def _screened_scores(self) -> Array:
+        return screened_scores(
+            self.K.gram, self.cache, self.problem, self.c, self._last_b_i
+        )
+
+    def _start_from(self, scores_of_rows: Callable[[], Array]) -> Array:
+        problem, scores = self.problem, np.zeros(len(self.c))
+        self.cache.cover(problem.rows)
         self.active, self.drift = self._everyone, 0.0
         if self.c.any():
             self.c = problem.tidied(self.c)
-            if roughly or cache.gram is self.K.gram:
-                scores = cache.matvec(*problem.coefficients(self.c))[problem.places]
-                self.drift = self._noise_of(self.c) * (cache.gram is not self.K.gram)
-            else:
-                scores = screened_scores(self.K.gram, cache, problem, self.c)
-                scores = scores[problem.places]
+            scores = scores_of_rows()[problem.places]
         self._last_b_i = problem.t - scores
         self._set_gradient(self._last_b_i[self.active.variables])
         b = self.sets.b
@@ -174,7 +185,7 @@ class DecompositionState:
             self._set_gradient(self.b_i - rise.take(active.columns))
         self.steps += steps
         sizes = len(c), steps, len(variables), len(cache.columns)
-        self.work += tuning.iteration_ns(*sizes, self.K.value_ns)
+        self._spend(tuning.iteration_ns(*sizes, self.K.value_ns))
         reason = "pair steps in a working set"
         return Move(reason, variables, c[moved], steps, self.sets.b, self.dual)
 
@@ -188,7 +199,7 @@ class DecompositionState:
             block = self._block[1]
         else:
             block = self.cache.block(active.columns[places], dtype)
-            self.work += tuning.block_ns(len(chosen), self.K.value_ns)
+            self._spend(tuning.block_ns(len(chosen), self.K.value_ns))
             self._block = (chosen, block) if block.row_of.min() >= 0 else None
         c, b_i, work = c.copy(), b_i.astype(dtype), np.empty((3, len(c)), dtype)
         box = (
@@ -200,6 +211,9 @@ class DecompositionState:
             self._step_limit - self.steps, tuning.working_set_step_limit(len(c))
         )
         return c, b_i, pair_steps(*block, *box, c, b_i, work, cutoff, limit)
+
+    def _spend(self, nanoseconds: float) -> None:
+        self.work += nanoseconds * (tuning.SINGLE_COST if self.single else 1)
 
     def _noise_of(self, change: Array) -> float:
         """The error that float32 leaves in K @ change."""
