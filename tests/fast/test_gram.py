@@ -37,6 +37,30 @@ def test_tiles_agree_with_the_readable_kernels(kernel, d, density, form, m, n):
         )
 
 
+@settings(max_examples=40)
+@given(
+    st.sampled_from([2, 6000]),
+    st.sampled_from([0.1, 1]),
+    st.sampled_from([1, 31, 64, 65, 230]),
+)
+def test_half_of_a_symmetric_matrix_stands_for_the_whole(d, density, n):
+    """With 6,000 features, the rows come in more than one piece."""
+    rng = np.random.default_rng(n)
+    X = rng.normal(size=(n, d)) * (rng.random((n, d)) < density)
+    K, rows, weights = KernelMatrix(RBF(1 / d), X), rng.permutation(n), rng.random(n)
+    whole = K.block(rows, rows.copy())
+    assert_allclose(K.block(rows, rows), whole, rtol=1e-14)
+    assert_allclose(K.matvec(rows, weights, rows), weights @ whole, rtol=1e-14)
+
+
+def test_the_sigmoid_keeps_the_digits_of_small_and_large_values():
+    x = np.geomspace(1e-30, 1e3, 2000)[:, None] * np.resize([1, -1], (2000, 1))
+    gram = gram_of(Sigmoid(1, 0), np.ones((1, 1))).against(x)
+    assert_allclose(
+        gram.block(np.array([0]), np.arange(2000)), np.tanh(x.T), rtol=2e-15
+    )
+
+
 def test_the_exponential_is_right_to_its_last_digits_over_its_whole_range():
     x = np.sqrt(np.linspace(0, 250, 5000))[:, None]
     gram = gram_of(RBF(1), np.zeros((1, 1))).against(x)
@@ -62,7 +86,9 @@ def test_the_number_of_threads_changes_no_bit():
     found = []
     for threads in 1, 3:
         with threadpool_limits(threads):
-            found.append(gram_of(RBF(), X).matvec(everyone, X[:, 0].copy(), everyone))
+            gram, weights = gram_of(RBF(), X), X[:, 0].copy()
+            sides = everyone, everyone.copy()
+            found.append([gram.matvec(everyone, weights, side) for side in sides])
     assert_array_equal(*found)
 
 
