@@ -62,10 +62,8 @@ def dense_above(rows: int) -> float:
 
 
 # Decomposition.
-SETTLED_SHARE = 0.2  # of the largest violation, at which a working set is left
 # Of the active variables; a smaller cut does not repay the copying.
 SHRINK_TO_SHARE = 0.85
-SINGLE_COST = 0.45  # of work in float32, against float64
 SINGLE_FROM_POINTS = 600  # fewer do not repay a copy in float32
 # Of the largest violation. A working set that brings more float32 error is solved again in
 # float64, as are all later ones. Where more has built up, the gradient is computed afresh.
@@ -95,6 +93,18 @@ def working_set_size(
     room = max(256, min(2 * free, 1024), min(1.5 * free, 1536))
     size = int(max(room, min(variables / 8, balanced, 1024)))
     return active if active <= 1.5 * size or active**2 * value_ns < 5e5 else size
+
+
+def settled_below(
+    violation: float, is_whole: bool, variables: int, needed: float
+) -> float:
+    """The violation at which a working set is left. A whole one keeps no other variable waiting.
+
+    Digits beyond those `needed` come almost free in a small problem, and are dear in a large one.
+    """
+    share = 0.04 if is_whole else 0.2
+    enough = min(violation / 2, 1.5 * needed) if variables > 500 else 0
+    return max(share * violation, enough)
 
 
 def extremes(size: int, is_first: bool) -> int:

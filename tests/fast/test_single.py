@@ -8,7 +8,6 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from mlia_svm import RBF, Polynomial, Sigmoid
-from mlia_svm.core.certificate import Scores, certificate_of
 from mlia_svm.core.formulations import c_svc, epsilon_svr, nu_svc, nu_svr, one_class
 from mlia_svm.core.steps import drain
 from mlia_svm.datasets import make_blobs
@@ -58,16 +57,16 @@ def test_the_certificate_is_that_of_scores_which_are_all_in_float64(name, tol):
     K = KernelMatrix(kernel, X, balanced=dual.is_balanced)
     found = solve_dual(K, dual, Options(tol))
     values = (kernel(X, X) @ np.bincount(dual.points, found.c))[dual.points]
-    proof = certificate_of(dual, found.c, found.b, Scores.of_kernel(found.c, values))
+    proof = K.certified(dual, found.c, found.b, tol, values).certificate
     assert proof.meets(tol) and found.meets(tol)
     assert found.certificate.primal == pytest.approx(proof.primal, rel=1e-12)
     assert found.certificate.gap == pytest.approx(proof.gap, abs=1e-12 * proof.scale)
 
 
 def test_a_wrong_guess_at_the_near_points_costs_no_digit():
-    dual = DUALS["c_svc"]
-    state = DecompositionState(KernelMatrix(RBF(1), X), dual, Options(1e-3), 0 * Y)
-    state.solve_working_set()
+    dual, options = DUALS["c_svc"], Options(1e-3, shrinking=False, block_size=32)
+    state = DecompositionState(KernelMatrix(RBF(1), X), dual, options, 0 * Y)
+    drain(state.iterate(state.seems_within, 0.05, lambda: np.inf), id)
     state.b_i = state.b_i - 100 * Y[state.active.variables] * (state.c == 0)
     scores, exact = state.reconstruct_gradient(), RBF(1)(X, X) @ state.c
     violates = Y * (exact + state.sets.b) < 1

@@ -75,7 +75,8 @@ def _probe(K: Array, probe: Array, down: Array, across: Array) -> int:
         for j in range(len(row)):
             down[j] += weight * row[j]
             total += row[j] * probe[j]
-            largest = max(largest, np.float64(abs(row[j])).view(np.int64))  # type: ignore[call-overload]
+            bits: Any = np.float64(abs(row[j])).view(np.int64)
+            largest = max(largest, bits)
         across[i] = total
     return largest
 

@@ -29,6 +29,8 @@ class SingleGram(NamedGram):
         rows, squares = rows._replace(values=values), formula.gamma * squares
         self.a = self.b = tiles.Side(rows, squares, nobody)
         self.formula = formula._replace(gamma=1.0)
+        self.value_ns = exact.value_ns / 2
+        self.cache_from_ns = exact.cache_from_ns / 2  # it is read twice as fast, too
         # The usual error of a value. The errors of many add up like a random walk.
         self.noise = float(self._error(squares.mean(), roundings=2, more=4))
 

@@ -16,8 +16,8 @@ from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.kernel.single import screened_scores
 from mlia_svm.fast.options import Move, Options
 from mlia_svm.fast.smo.index_sets import Active, IndexSets, index_sets, stays_active
-from mlia_svm.fast.smo.inner_loop import pair_steps
 from mlia_svm.fast.smo.selection import WorkingSets
+from mlia_svm.fast.smo.subproblem import Subproblem
 
 
 class DecompositionState:
@@ -160,15 +160,17 @@ class DecompositionState:
         chosen, whole = active.variables[places], len(places) == len(active.variables)
         b = sets.b[self.problem.group[chosen]]
         old, before = self.c[chosen], self.b_i[places] - b
-        # If the set is whole, no other variable is kept waiting.
-        cutoff = tuning.SETTLED_SHARE ** (1 + whole) * sets.max_violation
-        c, after, steps = self._pair_steps(places, old, before, cutoff)
+        needed = self.options.tol * self.unit
+        cutoff = tuning.settled_below(sets.max_violation, whole, len(self.c), needed)
+        limit = tuning.working_set_step_limit(len(places))
+        edges = places.searchsorted(active.edges)
+        box = active.lower[places], active.upper[places]
+        part = Subproblem(self._block_of(places), edges, *box, old, before)
+        limit = min(limit, self._step_limit - self.steps)
+        c, after, steps = part.solved(sets.max_violation, cutoff, limit)
         if self.single:
             noise = self._noise_of(c - old)
-            is_in_range = 1e-9 < sets.max_violation < 1e9
-            if not (
-                is_in_range and 0 < noise < tuning.NOISE_SHARE * sets.max_violation
-            ):
+            if not 0 < noise < tuning.NOISE_SHARE * sets.max_violation:
                 self.restart_from(self.c)
                 return self.solve_working_set()
             self.drift = math.hypot(self.drift, noise)
@@ -185,43 +187,27 @@ class DecompositionState:
             self._set_gradient(self.b_i - rise.take(active.columns))
         self.steps += steps
         sizes = len(c), steps, len(variables), len(cache.columns)
-        self._spend(tuning.iteration_ns(*sizes, self.K.value_ns))
+        self.work += tuning.iteration_ns(*sizes, cache.gram.value_ns)
         reason = "pair steps in a working set"
         return Move(reason, variables, c[moved], steps, self.sets.b, self.dual)
 
-    def _pair_steps(
-        self, places: Array, c: Array, b_i: Array, cutoff: float
-    ) -> tuple[Array, Array, int]:
-        """The new c and b_i of a working set, and the steps taken."""
-        active, dtype = self.active, np.float32 if self.single else np.float64
-        chosen = active.variables[places]
+    def _block_of(self, places: Array) -> Block:
+        """A block that has all of its rows serves again if the same variables are chosen."""
+        chosen = self.active.variables[places]
         if self._block and np.array_equal(chosen, self._block[0]):
-            block = self._block[1]
-        else:
-            block = self.cache.block(active.columns[places], dtype)
-            self._spend(tuning.block_ns(len(chosen), self.K.value_ns))
-            self._block = (chosen, block) if block.row_of.min() >= 0 else None
-        c, b_i, work = c.copy(), b_i.astype(dtype), np.empty((3, len(c)), dtype)
-        box = (
-            places.searchsorted(active.edges),
-            active.lower[places],
-            active.upper[places],
-        )
-        limit = min(
-            self._step_limit - self.steps, tuning.working_set_step_limit(len(c))
-        )
-        return c, b_i, pair_steps(*block, *box, c, b_i, work, cutoff, limit)
-
-    def _spend(self, nanoseconds: float) -> None:
-        self.work += nanoseconds * (tuning.SINGLE_COST if self.single else 1)
+            return self._block[1]
+        dtype = np.float32 if self.single else np.float64
+        block = self.cache.block(self.active.columns[places], dtype)
+        self.work += tuning.block_ns(len(chosen), self.cache.gram.value_ns)
+        self._block = (chosen, block) if block.row_of.min() >= 0 else None
+        return block
 
     def _noise_of(self, change: Array) -> float:
         """The error that float32 leaves in K @ change."""
-        return (
-            self.single.noise * float(norm(change, check_finite=False))
-            if self.single
-            else 0.0
-        )
+        noise = self.single.noise if self.single else 0.0
+        return noise * float(
+            norm(change, check_finite=False)
+        )  # its squares could overflow
 
     def shrink(self) -> None:
         """Set aside the variables that are far from being in a violating pair."""
