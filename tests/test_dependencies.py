@@ -19,6 +19,8 @@ EXTRAS = PROJECT["optional-dependencies"]
 NEEDS = {
     "mlia_svm/pegasos/cluster.py": ["cluster"],
     "mlia_svm/pegasos/recovery.py": ["cluster"],
+    "mlia_svm/fast/linear/cluster/workers.py": ["cluster"],
+    "mlia_svm/estimators/on_dask.py": ["cluster"],
     "mlia_svm/cli/lab.py": ["book"],
     "mlia_svm/viz": ["book"],
     "mlia_svm/course/classroom": ["course"],

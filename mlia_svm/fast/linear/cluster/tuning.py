@@ -2,7 +2,7 @@
 
 from mlia_svm.fast.linear.tuning import cholesky_ns
 
-# Every shard costs a task in every round, so small blocks are joined.
+# Every shard sends its sums in every round, so small blocks are joined.
 SHARD_ROWS, FEW_SHARDS = 100_000, 8
 
 ROLL_CALL_SECONDS = 1  # of waiting for a round, between looks for a dead worker

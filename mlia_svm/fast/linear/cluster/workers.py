@@ -55,13 +55,14 @@ class RemoteShards(Shards):
         self._client = client
         self._fit, self._losses = uuid4().hex, 0
         self._homes: dict[int, str] = {}
+        self._threads: dict[str, int] = {}
         self._set_up: dict[Job, tuple[Any, ...]] = {}
 
     def each(self, job: Job, *arguments: Any) -> list[Any]:
         results = self._round(set(self._recipes), job, arguments)
         if len(results) < self.count:
             raise ShardLost
-        return list(results.values())
+        return [results[s] for s in self._recipes]
 
     def set_up(self, job: Job, *arguments: Any) -> list[Any]:
         self._set_up.pop(job, None)
@@ -85,11 +86,16 @@ class RemoteShards(Shards):
     def _round(self, which: set[int], job: Job, arguments: Any) -> dict[int, Any]:
         while len(self._homes) < self.count:
             self._load()
+        homes = {}  # a task costs milliseconds, so each thread gets one for all its shards
+        for home, threads in self._threads.items():
+            held = [s for s in sorted(which) if self._homes[s] == home]
+            homes |= {tuple(held[k::threads]): home for k in range(threads) if held[k:]}
         jobs = {
-            s: self._submit(self._homes[s], _run, self._fit, s, job, *arguments)
-            for s in sorted(which)
+            some: self._submit(home, _run, self._fit, some, job, *arguments)
+            for some, home in homes.items()
         }
-        results = self._results(jobs, self._homes)
+        done = self._results(jobs, homes)
+        results = {s: result for some in done.values() for s, result in some.items()}
         for s in which - results.keys():
             del self._homes[s]
         return results
@@ -104,6 +110,7 @@ class RemoteShards(Shards):
         while not (threads := client.nthreads()):
             client.wait_for_workers(1)
         holders, set_up = client.who_has(futures), list(self._set_up.items())
+        self._threads |= threads
         share = self.count / sum(threads.values())
         room = {at: share * threads[at] for at in sorted(threads)}
         for at in homes.values():
@@ -118,7 +125,7 @@ class RemoteShards(Shards):
     def _submit(self, home: str, job: Job, *arguments: Any) -> Any:
         return self._client.submit(job, *arguments, workers=[home], pure=False)
 
-    def _results(self, jobs: dict[int, Any], homes: dict[int, str]) -> dict[int, Any]:
+    def _results(self, jobs: dict[Any, Any], homes: dict[Any, str]) -> dict[Any, Any]:
         """Without those of lost shards."""
         try:
             results = self._client.sync(self._gathered, jobs, homes)
@@ -138,8 +145,8 @@ class RemoteShards(Shards):
         return results
 
     async def _gathered(
-        self, jobs: dict[int, Any], homes: dict[int, str]
-    ) -> dict[int, Any]:
+        self, jobs: dict[Any, Any], homes: dict[Any, str]
+    ) -> dict[Any, Any]:
         """It cancels the jobs of a dead worker, for which Dask would wait for ever."""
         client, awaited = self._client, set(jobs)
         gathering = asyncio.ensure_future(
@@ -179,10 +186,11 @@ def _hold(fit: str, s: int, rows: Any, set_up: list[tuple[Job, Any]]) -> None:
         job(shard, *arguments)
 
 
-def _run(fit: str, s: int, job: Job, *arguments: Any) -> Any:
-    if s not in _HELD.get(fit, {}):  # a new process at the old address
+def _run(fit: str, some: tuple[int, ...], job: Job, *arguments: Any) -> Any:
+    held = _HELD.get(fit, {})
+    if not held.keys() >= set(some):  # a new process at the old address
         return ShardLost()
-    return job(_HELD[fit][s], *arguments)
+    return {s: job(held[s], *arguments) for s in some}
 
 
 def _forget(fit: str) -> None:
