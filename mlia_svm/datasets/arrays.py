@@ -24,11 +24,14 @@ def matching(table: Table, first: Table, names: list[Any]) -> list[Any]:
 
 def to_arrays(table: Table, names: Any, text: bool, drop: bool) -> tuple[Array, Array]:
     """The last of the names is the label's."""
-    gaps = table.frame[names].isna().to_numpy()
-    X = np.empty((len(gaps), len(names) - 1))
-    for j, name in enumerate(names[:-1]):
-        table.check_numbers(name, CHOOSE)
-        X[:, j] = table.numbers(name)
+    frame = table.frame[names]
+    gaps, features = frame.isna().to_numpy(), frame.iloc[:, :-1]
+    is_numeric = np.array([dtype.kind in "iuf" for dtype in features.dtypes])
+    X = np.full(features.shape, np.nan)
+    X[:, is_numeric] = features.iloc[:, is_numeric].to_numpy(float)
+    for j in np.flatnonzero(~np.isfinite(X).all(axis=0)):
+        table.check_numbers(names[j], CHOOSE)
+        X[:, j] = table.numbers(names[j])
     if not (complete := ~gaps.any(axis=1)).any() or not (drop or complete.all()):
         advice = f"drop_incomplete=True leaves out such rows. {CHOOSE}"
         j = np.argwhere(gaps)[0, 1]

@@ -4,6 +4,8 @@ import re
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from mlia_svm.datasets.sources import listed
 
 Column = str | int
@@ -61,9 +63,11 @@ def find_column(table: Any, column: Column, advice: str = "") -> Any:
 
 def is_id(table: Any, name: Any) -> bool | None:
     """Whether a column only names the rows. None if it could as well be a feature."""
+    is_first = name == table.columns[0]
+    if named(LABEL, name) or not (is_first or named(ANY_ID, name)):
+        return False
     values = table[name].dropna()
-    numeric = values.dtype.kind in "iuf"
-    if named(LABEL, name) or numeric and (values % 1).any():
+    if (numeric := values.dtype.kind in "iuf") and _has_fractions(values):
         return False
     rises = numeric and (values.diff() == 1).mean() > 0.6  # some rows may have gone
     if named(ID, name):
@@ -71,7 +75,7 @@ def is_id(table: Any, name: Any) -> bool | None:
     gapless = numeric and float(values.max()) - values.min() < len(values)
     if values.is_unique and (gapless or not numeric) and named(COUNTER, name):
         return True
-    first = name == table.columns[0] and not re.fullmatch(VARIABLE, str(name))
+    first = is_first and not re.fullmatch(VARIABLE, str(name))
     counts = first and values.is_unique and (rises or gapless)
     doubted = counts or named(ANY_ID, name) and (values.is_unique or rises)
     return None if doubted and len(values) >= 10 else False
@@ -81,8 +85,13 @@ def is_measured(values: Any) -> bool:
     """Whether a column has too many different numbers to be classes."""
     if values.dtype.kind not in "iuf":
         return False
-    n, fractions = len(values), (values % 1 > 0).any()
+    n, fractions = len(values), _has_fractions(values)
     return values.nunique() > (max(2, n / 20) if fractions else max(20, n / 2))
+
+
+def _has_fractions(values: Any) -> bool:
+    numbers = values.to_numpy(float, na_value=np.nan)
+    return bool((np.floor(numbers) < numbers).any())
 
 
 def named(pattern: str, name: Any) -> bool:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, NamedTuple, TextIO
 
 from mlia_svm.datasets.cells import FITS, clean, is_number
@@ -12,6 +12,7 @@ from mlia_svm.datasets.sources import first_lines, listed
 
 Sample = dict[int, list[str]]  # the first rows, each under its number in the file
 Lines = Iterator[tuple[int, str]]
+WORD = re.compile(r"\w")
 QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"')
 
 
@@ -29,7 +30,7 @@ def first_rows(file: TextIO, separator: str | None, skip: int) -> tuple[Sample, 
     if lines and (stated := re.match(r'"?sep=(.)"?\W*$', lines[0], re.I)):  # Excel's
         lines[0], separator = "\n", separator or stated[1]
     separator, sample = separator or _find_separator(lines), Sample()
-    for row, line in (numbered := _numbered(chain(lines, file), skip + 1)):
+    for row, line in (numbered := _numbered(chain(lines, file), count(skip + 1))):
         cells = list(map(clean, _split(row, line, numbered, separator)))
         if any(map(is_number, cells)) or any(cells) and cells not in sample.values():
             sample[row] = cells
@@ -41,29 +42,64 @@ def first_rows(file: TextIO, separator: str | None, skip: int) -> tuple[Sample, 
 
 
 def data_lines(file: TextIO, layout: Layout, mark: str, rows: Any) -> Iterator[str]:
-    """The table's rows, with their numbers added to `rows`. pandas would pad a short one."""
-    (top, left, right, names), numbered, heading = layout, _numbered(file, 1), None
-    for row, line in islice(numbered, top - 1, None):
-        if names and (row == top or line.strip() == heading):  # joined files repeat it
-            heading, _ = line.strip(), _split(row, line, numbered, mark)
+    """The table's rows in blocks, with their numbers added to `rows`. pandas pads a short one."""
+    (top, _, _, names), numbers, heading = layout, count(layout.top), ""
+    next(islice(file, top - 1, top - 1), None)
+    if names:
+        row, line = next(below := _numbered(file, numbers))
+        heading, _ = line.strip(), _split(row, line, below, mark)
+    while block := list(islice(file, 200)):
+        if _is_plain(block, text := "".join(block), layout, mark, heading):
+            rows.extend(islice(numbers, len(block)))
+            yield text
             continue
-        width = len(line.encode().split()) if mark == " " else line.count(mark) + 1
-        if left or width != right or '"' in line or not re.search(r"\w", line):
-            if not any(map(clean, cells := _split(row, line, numbered, mark))):
-                continue
-            if len(cells) < right or clean("".join(cells[:left] + cells[right:])):
-                raise ValueError(
-                    f"row {row} has {len(cells)} cells ({listed(cells)}), but the table "
-                    f"runs from column {left + 1} to column {right}"
-                )
-            escaped = [cell.replace('"', '""') for cell in cells[left:right]]
-            line = '"' + f'"{mark}"'.join(escaped) + '"\n'
-        rows.append(row)
-        yield line.replace("\0", "\1")  # pandas would end the cell there
+        rest = iter(block)
+        below = _numbered(chain(rest, file), numbers)
+        kept = []
+        for row, line in _numbered(rest, numbers):
+            if names and line.strip() == heading:  # joined files repeat it
+                _split(row, line, below, mark)
+            elif line := _checked(row, line, below, layout, mark):
+                rows.append(row)
+                kept.append(line)
+        if kept:
+            yield "".join(kept)
 
 
-def _numbered(lines: Iterable[str], start: int) -> Lines:
-    return enumerate((line.lstrip("\ufeff") for line in lines), start)
+def _is_plain(
+    lines: list[str], text: str, layout: Layout, mark: str, heading: str
+) -> bool:
+    """Whether pandas can take these lines as they are. `text` is all of them."""
+    if layout.left or any(
+        odd and odd in text for odd in ('"', "\0", "\ufeff", heading)
+    ):
+        return False
+    if mark == " ":
+        widths = {len(line.encode().split()) for line in lines}
+    else:
+        widths = {line.count(mark) + 1 for line in lines}
+    return widths == {layout.right} and all(map(WORD.search, lines))
+
+
+def _checked(row: int, line: str, below: Lines, layout: Layout, mark: str) -> str:
+    """The row as pandas should see it, or nothing if it is blank."""
+    _, left, right, _ = layout
+    if _is_plain([line], line, layout, mark, ""):
+        return line
+    if not any(map(clean, cells := _split(row, line, below, mark))):
+        return ""
+    if len(cells) < right or clean("".join(cells[:left] + cells[right:])):
+        raise ValueError(
+            f"row {row} has {len(cells)} cells ({listed(cells)}), but the table "
+            f"runs from column {left + 1} to column {right}"
+        )
+    escaped = [cell.replace('"', '""') for cell in cells[left:right]]
+    line = '"' + f'"{mark}"'.join(escaped) + '"\n'
+    return line.replace("\0", "\1")  # pandas would end the cell there
+
+
+def _numbered(lines: Iterable[str], numbers: Iterator[int]) -> Lines:
+    return ((next(numbers), line.lstrip("\ufeff")) for line in lines)
 
 
 def _split(row: int, line: str, below: Lines, mark: str) -> list[str]:
@@ -84,7 +120,11 @@ def _find_separator(lines: list[str]) -> str:
     if commas and "," not in top and all(FITS[","](line.strip()) for line in commas):
         advice = 'pass separator=";" for one column, or separator="," for two'
         raise ValueError(f"{commas[0]!r} could have a decimal comma; {advice}")
-    scores = {mark: _score(text.split("\n"), mark) for mark in "\t;,| "}
+    lines = text.split("\n")
+    is_there = {mark: mark in text for mark in "\t;,|"} | {
+        " ": " " in text or "\t" in text
+    }
+    scores = {mark: _score(lines, mark) if is_there[mark] else 0 for mark in is_there}
     best = max("\t;,|", key=scores.__getitem__)
     if best == "," and scores[best] == scores[" "] > 0:
         raise ValueError('commas or spaces could divide it; pass separator="," or " "')

@@ -5,7 +5,6 @@ import re
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -110,7 +109,9 @@ class Table:
 
     def check_numbers(self, name: Any, advice: str) -> None:
         """Name the first cell that is neither missing nor a finite number."""
-        column, finite = self.frame[name], np.isfinite(self.numbers(name))
+        column, finite = self.frame[name], np.isfinite(self.numbers(name).to_numpy())
+        if finite.all():
+            return
         if (faulty := column.notna() & ~finite).any():
             words = faulty & column.map(str).map(is_word)  # "yes" before TRUE
             mend = "Mend it, or delete the row if it holds units or totals. "
@@ -154,7 +155,7 @@ class Table:
         with self._open() as file, catch_warnings(action="ignore", category=mixed):
             lines = data_lines(file, self.layout, self.separator, self.rows)
             return pd.read_csv(
-                SimpleNamespace(read=lambda _: "".join(islice(lines, 200)), __iter__=0),
+                SimpleNamespace(read=lambda _: next(lines, ""), __iter__=0),
                 sep=r"\s+" if self.separator == " " else self.separator,
                 header=None,
                 usecols=columns,

@@ -1,4 +1,5 @@
 import gzip
+import io
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from sklearn.datasets import load_svmlight_file
 from sklearn.svm import SVC
@@ -47,7 +50,10 @@ def test_svmlight_files_share_a_width_and_an_index_base(tmp_path, test, rows):
     [
         ("1 5:1 2:1", "row 3.*sorted"),
         ("1 1:nan", "row 3.*NaN"),
-        ("1 1:x", "row 3"),
+        ("1 1:x", "row 3.*not a number"),
+        ("1 1.5:1", "row 3.*whole"),
+        ("1 -1:1", "row 3.*0 or more"),
+        ("1 1: 1", "row 3.*pairs"),
         ("1 2000000000:1", "index .*too large"),
         (f"1 {10**30}:1", "index .*too large"),
     ],
@@ -55,6 +61,43 @@ def test_svmlight_files_share_a_width_and_an_index_base(tmp_path, test, rows):
 def test_a_bad_svmlight_line(tmp_path, line, cause):
     with pytest.raises(ValueError, match=cause):
         load_file(write(tmp_path, {"bad": f"1 1:1\n\n{line}\n-1 2:1\n"}))
+
+
+WORDS = [
+    "1:2",
+    "2:-.5",
+    "3:1e-3",
+    "7:0",
+    "qid:4",
+    "5",
+    "4:",
+    ":4",
+    "6:1:2",
+    ":",
+    "8:x",
+    "#:",
+]
+LINES = st.tuples(
+    st.sampled_from(["", "1", " +1", "-2.5"]),
+    st.lists(st.sampled_from(WORDS), max_size=3).map(sorted),
+    st.sampled_from([" ", " \t"]),
+).map(lambda parts: parts[2].join([parts[0], *parts[1]]))
+
+
+@settings(max_examples=200)
+@given(lines=st.lists(LINES, max_size=3))
+def test_svmlight_is_read_or_refused_as_by_scikit_learn(tmp_path_factory, lines):
+    text = "\n".join(["1 0:1", *lines])
+    (path,) = write(tmp_path_factory.getbasetemp(), {"lines": text})
+    try:
+        expected, labels = load_svmlight_file(io.BytesIO(text.encode()))
+    except ValueError:
+        with pytest.raises(ValueError, match="not a valid svmlight file: row"):
+            read_svmlight(path)
+    else:
+        X, y = read_svmlight(path)
+        assert np.array_equal(X.toarray(), expected.toarray())
+        assert np.array_equal(y, labels)
 
 
 def test_read_svmlight_takes_an_empty_file_and_one_of_many_blocks(tmp_path):

@@ -243,3 +243,13 @@ def test_sheets_are_chosen_and_never_mixed(tmp_path):
 def test_a_bad_option_is_named(write, option, cause):
     with pytest.raises(ValueError, match=cause):
         load_file(write("x,y,k\n" + BODY), **option)
+
+
+@pytest.mark.parametrize("place", [198, 199, 200])
+def test_rows_keep_their_numbers_past_a_cell_of_two_lines(tmp_path, place):
+    """Lines are checked 200 at a time, and the cell may lie across two such blocks."""
+    lines = ["1.5,2,cat\n", "2.5,1,dog\n"] * 300
+    lines[place], lines[450], lines[590] = '1,2,"a\ncat"\n', "a,b,kind\n", "x,1,dog\n"
+    (path := tmp_path / "pets.csv").write_text("a,b,kind\n" + "".join(lines))
+    with pytest.raises(ValueError, match="row 593, column 1"):
+        load_file(path)
