@@ -86,7 +86,8 @@ class RemoteShards(Shards):
     def _round(self, which: set[int], job: Job, arguments: Any) -> dict[int, Any]:
         while len(self._homes) < self.count:
             self._load()
-        homes = {}  # a task costs milliseconds, so each thread gets one for all its shards
+        # A task costs milliseconds, so each thread gets one for all its shards.
+        homes: dict[tuple[int, ...], str] = {}
         for home, threads in self._threads.items():
             held = [s for s in sorted(which) if self._homes[s] == home]
             homes |= {tuple(held[k::threads]): home for k in range(threads) if held[k:]}
