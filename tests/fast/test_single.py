@@ -65,7 +65,7 @@ def test_the_certificate_is_that_of_scores_which_are_all_in_float64(name, tol):
 
 def test_a_wrong_guess_at_the_near_points_costs_no_digit():
     dual, options = DUALS["c_svc"], Options(1e-3, shrinking=False, block_size=32)
-    state = DecompositionState(KernelMatrix(RBF(1), X), dual, options, 0 * Y)
+    state = DecompositionState(KernelMatrix(RBF(1), X), dual, options, dual.feasible())
     drain(state.iterate(state.seems_within, 0.05, lambda: np.inf), id)
     state.b_i = state.b_i - 100 * Y[state.active.variables] * (state.c == 0)
     scores, exact = state.reconstruct_gradient(), RBF(1)(X, X) @ state.c
