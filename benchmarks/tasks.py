@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from inputs import Data
 from linear_solvers import primal
-from sklearn.base import is_regressor
+from sklearn.base import is_outlier_detector, is_regressor
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
@@ -90,6 +90,9 @@ class Fit(Task):
                 for model in (ours, theirs)
             )
             return bool(mine <= peers * (1 + ours.tol))
+        if is_outlier_detector(ours):  # many rows lie on the boundary
+            mine, peers = (model.decision_function(X[:300]) for model in (ours, theirs))
+            return are_alike(mine, peers, True)
         return are_alike(
             ours.predict(X[:300]), theirs.predict(X[:300]), is_regressor(ours)
         )

@@ -13,9 +13,8 @@ from mlia_svm.datasets.sources import DAMAGE, first_lines, open_text
 
 MAX_INDEX = 10**8  # a weight vector of this length takes 800 MB
 PAIR = re.compile(r"(qid|[-+]?\d+):[^:,;]*")
-QUERY = re.compile(
-    r"(?m)^([ \t]*\S+)[ \t]+qid:[^\s:]*(?!\S)"
-)  # it groups rows, for ranking
+# A qid groups rows, for ranking.
+QUERY = re.compile(r"(?m)^([ \t]*\S+)[ \t]+qid:[^\s:]*(?!\S)")
 
 
 class Block(NamedTuple):

@@ -4,12 +4,12 @@ from typing import Any
 
 from scipy import sparse
 from sklearn.base import OutlierMixin
-from sklearn.utils.validation import check_array, check_consistent_length, validate_data
+from sklearn.utils.validation import check_array, check_consistent_length
 
 from mlia_svm.core.checks import Matrix
 from mlia_svm.estimators.kernel_choice import is_function, is_precomputed
 from mlia_svm.estimators.user_rows import UserRows
-from mlia_svm.estimators.validation import checked_rows, checked_targets
+from mlia_svm.estimators.validation import check_columns, checked_rows, checked_targets
 from mlia_svm.fast import is_tidy, to_csr
 
 
@@ -60,7 +60,7 @@ def _user_rows(model: Any, X: Any, reset: bool) -> UserRows:
     if not rows.shape[0]:
         raise ValueError("X has 0 samples; it needs at least one")
     if hasattr(X, "shape") and len(X.shape) == 2:
-        validate_data(model, X, reset=reset, skip_check_array=True)
+        check_columns(model, X, reset)
     elif not reset and hasattr(model, "n_features_in_"):  # it was trained on a table
         check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     return rows

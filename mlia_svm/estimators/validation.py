@@ -50,6 +50,12 @@ def checked_targets(model: Any, y: Any) -> Array:
     return validate_data(model, y=y) if targets is None else targets
 
 
+def check_columns(model: Any, X: Any, reset: bool) -> None:
+    """Their number and names alone, for a 2-D X of any kind."""
+    if type(X) is not np.ndarray or not _columns_agree(model, X.shape[1], None, reset):
+        validate_data(model, X, reset=reset, skip_check_array=True)
+
+
 def encoded_labels(y: Array) -> tuple[Array, Array]:
     """The classes in order, and each label's place among them."""
     if y.dtype.kind not in REAL + "U" and not _is_text(y):
@@ -65,7 +71,7 @@ def encoded_labels(y: Array) -> tuple[Array, Array]:
 
 
 def _accepted(model: Any, X: Any, reset: bool) -> Matrix | None:
-    """X as float64, if it and its columns are plainly fine. With `reset`, note the columns."""
+    """X as float64, if it and its columns are plainly fine."""
     rows, names = _plain_rows(X), None
     if rows is None:
         return None
@@ -73,16 +79,21 @@ def _accepted(model: Any, X: Any, reset: bool) -> Matrix | None:
         names = X.columns.tolist()
         if set(map(type, names)) != {str} or not X.columns.is_unique:
             return None
+    return rows if _columns_agree(model, rows.shape[1], names, reset) else None
+
+
+def _columns_agree(
+    model: Any, width: int, names: list[str] | None, reset: bool
+) -> bool:
+    """With those of the model's fit. With `reset`, they take the place of those."""
     if reset:
-        model.n_features_in_ = rows.shape[1]
+        model.n_features_in_ = width
         vars(model).pop("feature_names_in_", None)
         if names:
             model.feature_names_in_ = np.array(names, object)
-        return rows
     known = getattr(model, "feature_names_in_", None)
-    is_same = names == (None if known is None else list(known))
-    is_same &= rows.shape[1] == getattr(model, "n_features_in_", None)
-    return rows if is_same else None
+    is_named_alike = names == (None if known is None else list(known))
+    return is_named_alike and width == getattr(model, "n_features_in_", None)
 
 
 def _plain_rows(X: Any) -> Matrix | None:
