@@ -11,6 +11,7 @@ from mlia_svm.fast.compiled.disk_cache import DiskCache
 _jit: Any = njit(  # type: ignore[call-overload]
     nogil=True,
     forceinline=True,
+    no_cfunc_wrapper=True,
     error_model="numpy",
     fastmath={"reassoc", "contract"},  # vector sums; infinities keep their meaning
     _nrt=False,  # the loops allocate nothing, and counting references triples a step's cost
