@@ -139,8 +139,13 @@ def dot(rows: Rows, i: int, w: Array) -> float:
     """x_i . w"""
     start, end, total = rows.starts[i], rows.starts[i + 1], 0.0
     if len(rows.columns):
-        for k in range(start, end):
+        # Two plain sums are quicker than the vector gathers that one would compile to.
+        k, one, other = start, np.uint64(1), 0.0
+        while k + one < end:
             total += rows.values[k] * w[rows.columns[k]]
+            other += rows.values[k + one] * w[rows.columns[k + one]]
+            k += one + one
+        total += other + (rows.values[k] * w[rows.columns[k]] if k < end else 0.0)
     else:
         for k in range(end - start):
             total += rows.values[start + k] * w[k]
@@ -178,9 +183,10 @@ def look_ahead(rows: Rows, order: Array, k: int) -> None:
     """Rows drawn at random are not in the cache, so fetch those that come soon after k."""
     if k + 16 < len(order):
         prefetch(rows.starts, np.int64(order[k + 16]))
-        i = order[k + 8]
+        i = order[k + 4]
         start = np.int64(rows.starts[i])
-        for entry in range(start, min(np.int64(rows.starts[i + 1]) + 7, start + 64), 8):
+        length = min(max(np.int64(rows.starts[i + 1]) + 7 - start, 32), 256)
+        for entry in range(start, start + length, 8):
             prefetch(rows.values, entry)
             if len(rows.columns):
                 prefetch(rows.columns, entry)

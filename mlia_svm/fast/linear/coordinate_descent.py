@@ -41,7 +41,7 @@ class DualCoordinateDescent:
             self._table[:, k] = column
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
-        self._sweep = np.zeros(5)  # where `_steps` has got to
+        self._sweep = np.zeros(7)  # where `_steps` has got to
         self._passes = 0.0
 
     @property
@@ -135,13 +135,14 @@ def _steps(
     """Shrinking: a sweep visits the rows that moved in the last one, and now and then all rows."""
     size, k, moved = int(sweep[0]), int(sweep[1]), int(sweep[2])
     since_all, worst, n, total = sweep[3], sweep[4], len(c), 0.0
+    haste, last_total = max(sweep[5], 1.0), sweep[6]
     for i in range(n):
         total += c[i]
     # Until the end, w lacks -shift * mean, and b is that of the centred rows.
     shift = along_w = square = 0.0
     for j in range(len(w)):
         along_w, square = along_w + mean[j] * w[j], square + mean[j] ** 2
-    b, settled, pull = b + along_w, False, rho / max(size, 1)
+    b, settled, pull = b + along_w, False, haste * rho / max(size, 1)
     for _ in range(steps):
         if k == size:
             quiet = size > 0 and max(worst, rho * abs(total)) <= aim
@@ -152,7 +153,10 @@ def _steps(
             if quiet or size == 0 or since_all > 2 * n:
                 size, since_all = n, 0
             shuffle(order[:size], random)
-            k, moved, worst, pull = 0, 0, 0.0, rho / size
+            # With few free rows, b has far to go before the sum responds.
+            is_stuck = total * last_total > 0.3 * last_total**2
+            haste = max(min(haste * (4.0 if is_stuck else 0.5), size / 16), 1.0)
+            k, moved, worst, last_total, pull = 0, 0, 0.0, total, haste * rho / size
         look_ahead(rows, order, k)
         soon = np.int64(order[min(k + 8, n - 1)])
         prefetch(table, 7 * soon)
@@ -180,4 +184,5 @@ def _steps(
     for j in range(len(w)):
         w[j] -= shift * mean[j]
     sweep[0], sweep[1], sweep[2], sweep[3], sweep[4] = size, k, moved, since_all, worst
+    sweep[5], sweep[6] = haste, last_total
     return b - along_w, settled

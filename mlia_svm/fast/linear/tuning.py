@@ -17,7 +17,7 @@ STACK_ENTRIES = 2**14  # rows and features, of all the problems that are judged 
 THREADS_FROM_NS = 2e5  # of a pass; with less, threads mostly wait for the interpreter
 
 # Coordinate descent, in passes. A round counts as one iteration.
-PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 50, 200
+PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 30, 200
 
 # Where Newton's method is cheap, a few passes still save it its first and dearest steps.
 WARM_PASSES, WARM_FROM_NS = 4, 2e4
@@ -27,7 +27,7 @@ NEWTON_STEPS = 450
 PLAIN_STEPS, PLAIN_L1_STEPS = 15, 20  # before the proximal method takes over
 WORST_START = 100  # times the objective at w = 0, beyond which a start is ignored
 PROXIMAL_ROUNDS = 60
-ROUND_ERROR = 0.1  # of a round's charge, within which its steps may stop
+ROUND_ERROR = 0.3  # of a round's charge, within which its steps may stop
 FIRST_CORNER, NARROWEST_CORNER = 0.3, 1e-7  # as a share of the problem's unit
 
 # Newton's method on the rows near a corner.
@@ -102,7 +102,7 @@ def is_time_to_look(steps: int) -> bool:
 
 def relaxation(passes: float) -> float:
     """What each step of descent is multiplied by. The slower it is, the more overshooting helps."""
-    return 1 + 0.6 * (passes + 3) / (passes + 23)
+    return 1 + 0.6 * passes / (passes + 15)
 
 
 def narrowing(violations: Any, is_narrow: bool) -> Any:
@@ -111,7 +111,7 @@ def narrowing(violations: Any, is_narrow: bool) -> Any:
     Narrow corners slow conjugate gradients, so there only the worst violators get them.
     """
     if is_narrow or not violations.any():
-        return 5
+        return 4
     return (15 * violations / violations.max()).clip(1, 5)
 
 
