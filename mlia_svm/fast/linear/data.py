@@ -73,8 +73,9 @@ class LinearData:
             narrow, X = Frame.fitted(Linear(), X, 1.0, balanced=False)
             columns = narrow.arguments[1]
         X = best_layout(X, tuning.LINEAR_DENSE_ABOVE)
-        if free_bias and (middle := far_centre(X, totals := column_sums(X))).any():
-            centre, X, totals = middle, minus(X, middle), None
+        if free_bias and tuning.is_off_centre(*(totals := column_sums(X)), X.shape[0]):
+            centre = far_centre(X, totals)
+            X, totals = minus(X, centre), None
         constant = fit_intercept * (intercept_scaling or 0.0)
         return cls(
             Frame(Linear(), columns, centre=centre), X, free_bias, constant, totals

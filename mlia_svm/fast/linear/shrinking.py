@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlia_svm.core.checks import Array
+from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import Iterate, LinearData
 from mlia_svm.fast.linear.design import Design, scores, weighted_sum
@@ -59,11 +60,19 @@ def _on_rows(
 
 def _slack(data: LinearData, losses: Losses, at: Iterate) -> Array:
     """How far each score may move before its multiplier must. It is negative if that is overdue."""
-    c = at.c
-    values = scores(data.rows, at.w) + (at.b - losses.level) + losses.ridge * c
-    to_rise = values - np.where(c < 0, losses.ceiling, losses.floor)
-    to_fall = np.where(c > 0, losses.floor, losses.ceiling) - values
-    return np.minimum(
-        np.where(c < losses.high, to_rise, np.inf),
-        np.where(c > losses.low, to_fall, np.inf),
-    )
+    slack = scores(data.rows, at.w)
+    _turn_to_slack(losses, at.c, at.b - losses.level, slack)
+    return slack
+
+
+@compiled
+def _turn_to_slack(losses: Losses, c: Array, b: float, values: Array) -> None:
+    for i in range(len(c)):
+        score = values[i] + b + losses.ridge[i] * c[i]
+        floor, ceiling = losses.floor[i], losses.ceiling[i]
+        to_rise = score - (ceiling if c[i] < 0 else floor)
+        to_fall = (floor if c[i] > 0 else ceiling) - score
+        values[i] = min(
+            to_rise if c[i] < losses.high[i] else np.inf,
+            to_fall if c[i] > losses.low[i] else np.inf,
+        )

@@ -61,6 +61,14 @@ def pass_ns(n: int, stored: int, is_sparse: bool) -> float:
     return 24 * n + (stored if is_sparse else stored / 3)
 
 
+def is_off_centre(sums: Any, squares: Any, n: int) -> bool:
+    """Whether a column's mean would cost digits or outweigh the rest, and so is worth a copy."""
+    with np.errstate(over="ignore", invalid="ignore"):  # `check_range` names the cause
+        of_means = sums**2 / n
+        spreads = squares - of_means
+        return bool((of_means > np.minimum(1000 * spreads, spreads.sum())).any())
+
+
 def usual_square(squares: Any) -> float:
     """Where a few long rows make up the mean, a rho that suits them holds the others still."""
     used = squares[squares > 0]
