@@ -101,7 +101,8 @@ class _LinearSVM(LinearEstimator):
         self, models: Callable[[Any], Iterable[Model]], count: int, X: Any
     ) -> None:
         """`models` trains them, and calls its argument after each iteration."""
-        coef, intercept = np.empty((count, self.n_features_in_)), np.empty(count)
+        # By columns, or each product with sparse rows would copy it.
+        coef, intercept = np.empty((self.n_features_in_, count)).T, np.empty(count)
         certificates, self.n_iter_ = [], 0
         bar = (
             tqdm(desc=type(self).__name__, unit=" iterations") if self.verbose else None

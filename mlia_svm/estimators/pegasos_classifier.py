@@ -152,8 +152,12 @@ class PegasosClassifier(LinearClassifier):
                 batch, problems = self._problems(X, y, weights)
                 for pegasos, signs in problems:
                     pegasos.run(batch, signs, 1, lambda _: None)
-            self.coef_ = np.array([state["mean_w"] for state in self._states])
-            self.intercept_ = np.array([state["mean_b"] for state in self._states])
+            self.coef_ = np.array(
+                [state["mean_w"] for state in self._states], order="F"
+            )
+            self.intercept_ = np.array(
+                [state["mean_b"] for state in self._states], order="F"
+            )
             self.n_iter_ = 1
             for name in (
                 "certificate_",
@@ -229,7 +233,7 @@ class PegasosClassifier(LinearClassifier):
         )
 
     def _keep(self, fits: list[Any]) -> None:
-        self.coef_ = np.array([fit.w for fit in fits])
+        self.coef_ = np.array([fit.w for fit in fits], order="F")
         self.intercept_ = np.array([fit.b for fit in fits])
         self.certificates_ = [fit.certificate for fit in fits]
         worst = max(fits, key=lambda fit: fit.suboptimality)

@@ -1,5 +1,6 @@
 """One layout of a matrix for compiled loops, and what those loops do with a row."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,8 @@ def to_csr(X: Matrix) -> sparse.csr_array:
         places = np.flatnonzero(X != 0)
         starts = np.searchsorted(places, X.shape[1] * np.arange(len(X) + 1))
         return sparse.csr_array((X.take(places), places % X.shape[1], starts), X.shape)
-    X = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
+    # SciPy notes what it finds on the object, which must not be the caller's.
+    X = copy(X) if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
     if not is_tidy(X):
         X = X.copy()
         X.sum_duplicates()

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache, lru_cache
 from threading import Thread
@@ -44,6 +45,22 @@ def thread_count() -> int:
     words = [os.environ.get(name, "").partition(",")[0].strip() for name in LIMITS]
     asked = [int(word) for word in words if word.isdecimal()]
     return min(count for count in [cpu_count(), *openmp, *asked] if count)
+
+
+@contextmanager
+def threads_from_blas() -> Iterator[int]:
+    """For jobs that call BLAS, whose own threads would fight ours. It gives `thread_count()`."""
+    libraries = _libraries(len(sys.modules))
+    before = [(each, each.num_threads) for each in libraries if each.user_api == "blas"]
+    count = thread_count()
+    taken = before if count > 1 else []
+    try:
+        for each, _ in taken:
+            each.set_num_threads(1)
+        yield count
+    finally:
+        for each, threads in taken:  # another thread may have held them a moment before
+            each.set_num_threads(max(threads, count))
 
 
 def in_parallel(job: Callable[[int], None], parts: int) -> None:

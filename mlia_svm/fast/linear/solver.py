@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import nullcontext
 from functools import reduce
 from itertools import islice
 
@@ -10,7 +11,7 @@ import numpy as np
 from mlia_svm.core.checks import Values
 from mlia_svm.core.pieces import pieces
 from mlia_svm.core.qp import DualProblem, DualSolution
-from mlia_svm.fast.compiled.threads import in_parallel, thread_count
+from mlia_svm.fast.compiled.threads import in_parallel, threads_from_blas
 from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import Iterate, LinearData
 from mlia_svm.fast.linear.losses import Losses
@@ -77,7 +78,8 @@ def solve_each(
 
     is_shared = count > 1 and data.pass_ns > tuning.THREADS_FROM_NS
     try:
-        in_parallel(work, min(count, thread_count()) if is_shared else 1)
+        with threads_from_blas() if is_shared else nullcontext(1) as threads:
+            in_parallel(work, min(count, threads))
     finally:  # a Ctrl-C may come while this thread waits for the others
         has_failed = True
 
