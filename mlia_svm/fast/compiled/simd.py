@@ -15,8 +15,9 @@ from numba.extending import intrinsic, models, register_model
 # The features that Numba compiles for, which are also in the key of its cached code.
 _ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
 _FEATURES = codegen.get_host_cpu_features() if _ASKED is None else _ASKED
-HAS_AVX_512 = "+avx512f" in _FEATURES  # 32 registers of 64 bytes, and not 16 of 32
-VECTOR_BYTES = 256 if HAS_AVX_512 else 128
+# A part is as much of a vector as leaves room in the registers for six more.
+# AVX-512 has 32 registers of 64 bytes. AVX2 has 16 of 32.
+VECTOR_BYTES, PART_BYTES = (256, 256) if "+avx512f" in _FEATURES else (128, 64)
 
 # By the bits of a number: the degree at which the series for 2^x is right to the last of them,
 DEGREE = {32: 6, 64: 12}
@@ -36,10 +37,13 @@ def vectors(count: int, dtype: Any) -> Any:
 
 
 class _Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        super().__init__(name=f"SimdVector({dtype})")
-        self.bits = dtype.bitwidth
-        self.count = 8 * VECTOR_BYTES // self.bits
+    def __init__(self, dtype: Any, size: int = VECTOR_BYTES) -> None:
+        super().__init__(name=f"SimdVector({dtype}, {size})")
+        self.dtype, self.bits, self.count = (
+            dtype,
+            dtype.bitwidth,
+            8 * size // dtype.bitwidth,
+        )
         number = ir.FloatType() if self.bits == 32 else ir.DoubleType()
         self.floats = ir.VectorType(number, self.count)
 
@@ -68,8 +72,8 @@ def _address(context: Any, builder: Any, kind: Any, place: Any, floats: Any) -> 
 
 
 def _broadcast(_: Any, value: Any, like: Any) -> Any:
-    """The same value in every lane, with the dtype of the array `like`."""
-    vector = _Vector(like.dtype)
+    """The same value in every lane, like another vector or with the dtype of an array."""
+    vector = like if isinstance(like, _Vector) else _Vector(like.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         index = ir.IntType(32)
@@ -82,8 +86,14 @@ def _broadcast(_: Any, value: Any, like: Any) -> Any:
 
 def _load(_: Any, table: Any, row: Any, column: Any) -> Any:
     """The start of table[row, column:]"""
-    vector = _Vector(table.dtype)
+    return _loading(table, _Vector(table.dtype))
 
+
+def _load_part(_: Any, table: Any, row: Any, column: Any) -> Any:
+    return _loading(table, _Vector(table.dtype, PART_BYTES))
+
+
+def _loading(table: Any, vector: _Vector) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, table, arguments, vector.floats)
         return builder.load(address, align=4)
@@ -166,6 +176,7 @@ def _tanh(_: Any, vector: Any) -> Any:
 
 broadcast: Any = intrinsic(_broadcast)
 load: Any = intrinsic(_load)
+load_part: Any = intrinsic(_load_part)
 store: Any = intrinsic(_store)
 accumulate: Any = intrinsic(_accumulate)
 fma: Any = intrinsic(_fma)

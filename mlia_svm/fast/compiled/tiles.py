@@ -14,20 +14,19 @@ from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.rows import Rows, squared_distance
 from mlia_svm.fast.compiled.simd import (
-    HAS_AVX_512,
+    PART_BYTES,
     accumulate,
     broadcast,
     exp2,
     fma,
     load,
+    load_part,
     store,
     tanh,
 )
 
 LINEAR, POLYNOMIAL, RBF, SIGMOID = range(4)
 GROUP = 12  # rows whose dot products wait together for the kernel's function
-# Dense rows that share each line that is loaded. Their sums fill the registers.
-TOGETHER = 6 if HAS_AVX_512 else 3
 # Dense features that are summed by themselves. Short sums have a small bound on their rounding.
 STRETCH = 64
 
@@ -103,18 +102,18 @@ def forget_tile(rows: Rows, tile: Array, line_of: Array) -> None:
 @compiled
 def _add_line(values: Array, starts: Any, k: int, line: Any, sums: Any) -> Any:
     return (
-        fma(broadcast(values[starts[0] + k], values), line, sums[0]),
-        fma(broadcast(values[starts[1] + k], values), line, sums[1]),
-        fma(broadcast(values[starts[2] + k], values), line, sums[2]),
+        fma(broadcast(values[starts[0] + k], line), line, sums[0]),
+        fma(broadcast(values[starts[1] + k], line), line, sums[1]),
+        fma(broadcast(values[starts[2] + k], line), line, sums[2]),
     )
 
 
 @compiled
-def _add_three(out: Array, first: int, sums: Any) -> None:
-    one = broadcast(1, out)
-    store(out, first, 0, fma(one, sums[0], load(out, first, 0)))
-    store(out, first + 1, 0, fma(one, sums[1], load(out, first + 1, 0)))
-    store(out, first + 2, 0, fma(one, sums[2], load(out, first + 2, 0)))
+def _add_three(out: Array, row: int, column: int, sums: Any) -> None:
+    one = broadcast(1, sums[0])
+    store(out, row, column, fma(one, sums[0], load_part(out, row, column)))
+    store(out, row + 1, column, fma(one, sums[1], load_part(out, row + 1, column)))
+    store(out, row + 2, column, fma(one, sums[2], load_part(out, row + 2, column)))
 
 
 @compiled
@@ -139,21 +138,21 @@ def dot_products(rows: Rows, group: Array, scratch: Scratch) -> None:
             store(out, place, 0, sums)
         return
     d: Any = np.int64(rows.starts[1])
-    for first in range(0, len(group), TOGETHER):
+    for first in range(0, len(group), 6):  # six rows share each line that is loaded
         upper = _three_starts(rows.starts, group, first)
         lower = _three_starts(rows.starts, group, first + 3)
-        for k in range(TOGETHER):
+        for k in range(6):
             store(out, first + k, 0, zero)
         for start in range(0, d, STRETCH):
-            some = more = zero, zero, zero
-            for k in range(np.uint64(start), np.uint64(min(start + STRETCH, d))):
-                line = load(lines, k, 0)
-                some = _add_line(values, upper, k, line, some)
-                if TOGETHER == 6:
+            for column in range(0, out.shape[1], PART_BYTES // out.itemsize):
+                none = broadcast(0, load_part(out, 0, 0))
+                some = more = none, none, none
+                for k in range(np.uint64(start), np.uint64(min(start + STRETCH, d))):
+                    line = load_part(lines, k, column)
+                    some = _add_line(values, upper, k, line, some)
                     more = _add_line(values, lower, k, line, more)
-            _add_three(out, first, some)
-            if TOGETHER == 6:
-                _add_three(out, first + 3, more)
+                _add_three(out, first, column, some)
+                _add_three(out, first + 3, column, more)
 
 
 @compiled
