@@ -70,7 +70,7 @@ class Certificate:
 
     def worst(self) -> "Certificate":
         """That of the problem in a stack which needs the largest `tol`."""
-        place = self.smallest_tol.argmax()
+        place = self.smallest_tol.argmax() if np.size(self.gap) > 1 else 0
         return Certificate(*(field.item(place) for field in self.fields))
 
     def times(self, factor: Values) -> "Certificate":
@@ -172,19 +172,33 @@ def certified(
     scores: Scores,
     tol: float,
     w: Array | None = None,
+    enough: float = 0.1,
 ) -> DualSolution:
-    """An answer with its certificate, moved by a hair if that keeps needless losses away."""
+    """An answer with its certificate, moved by a hair if that keeps needless losses away.
+
+    One that meets this share of tol is `enough`, and is not stretched.
+    """
     # Stretching would break sums that are not 0, but b can do its work.
     moves_b = np.True_ if problem.has_totals else _leaves_b_open(problem, c, scores)
     if moves_b.any():
         rounding = _residuals(problem, problem.biases(b), scores)[1]
         final = problem.final_bias(c, problem.t - scores.values, rounding)
         b = np.where(across(moves_b), final, b)
+    proof = certificate_of(problem, c, b, scores)
     if (may_stretch := can_stretch(problem, c, 1) & ~moves_b).any():
-        by = np.where(may_stretch, _stretch_factor(problem, c, b, scores, tol), 1.0)
-        c, b, scores = across(by) * c, across(by) * b, scores.times(by)
-        w = None if w is None else across(by) * w
-    return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
+        # Whoever checks the answer rounds in their own way, and a huge C magnifies that too.
+        slack = min(HARMLESS, tol / 100)
+        worst = proof.smallest_tol + _share(slack * problem.C.sum(axis=-1), proof.scale)
+        if (may_stretch := may_stretch & (worst > enough * tol)).any():
+            rough = scores._replace(rounding=scores.rounding + slack)
+            by = np.where(
+                may_stretch, _stretch(problem, c, b, rough, enough * tol), 1.0
+            )
+            if (by > 1).any():
+                c, b, scores = across(by) * c, across(by) * b, scores.times(by)
+                proof = certificate_of(problem, c, b, scores)
+                w = None if w is None else across(by) * w
+    return DualSolution(c, b, proof, w=w)
 
 
 def can_stretch(problem: DualProblem, c: Array, by: Values) -> Values:
@@ -194,23 +208,21 @@ def can_stretch(problem: DualProblem, c: Array, by: Values) -> Values:
     return ((across(by) * np.abs(c) < problem.C) == problem.is_present).all(axis=-1)
 
 
-def _stretch_factor(
-    problem: DualProblem, c: Array, b: Array, scores: Scores, tol: float
+def _stretch(
+    problem: DualProblem, c: Array, b: Array, scores: Scores, aim: float
 ) -> Values:
     """Under a huge C, a margin that rounds to just below 1 costs more than the whole objective.
 
     Multiplying a classifier by this lifts every margin over 1. It is 1 where that is no gain,
     or would take c out of its box.
     """
-    # Whoever checks the answer rounds in their own way, and a huge C magnifies that too.
-    scores = scores._replace(rounding=scores.rounding + min(HARMLESS, tol / 100))
     r, rounding = _residuals(problem, problem.biases(b), scores)
     short = (problem.y * r + 2 * rounding) / np.abs(problem.t)
     by = 1 + 1e-14 + 1.5 * (short * problem.is_present).max(axis=-1, initial=0)
     if not (helps := can_stretch(problem, c, by)).any():
         return 1.0
     given = certificate_of(problem, c, b, scores)
-    helps &= ~given.meets(np.maximum(4 * given.kkt_violation, tol / 10))
+    helps &= ~given.meets(np.maximum(4 * given.kkt_violation, aim))
     if not helps.any():
         return 1.0
     answer = across(by) * c, across(by) * b, scores.times(by)
@@ -265,5 +277,7 @@ def _has_no_margin(c: Array, scores: Scores, unit: Values) -> Values:
 
 def _share(part: Values, whole: Values) -> Values:
     """No part is no share, even of nothing."""
+    if isinstance(part, float) and isinstance(whole, float):
+        return float(part) / float(whole) if whole > 0 else math.inf if part else 0.0
     with np.errstate(all="ignore"):
         return np.divide(part, whole + (part == 0))

@@ -1,6 +1,7 @@
 """What the five kernel estimators share: the course of a fit, its attributes, and the scores."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -75,11 +76,12 @@ class KernelMachine(BaseEstimator):
         self._check_parameters()
         look = {"desc": type(self).__name__, "unit": " steps", "unit_scale": True}
         last = vars(self).copy()
-        with all_or_nothing(self), tqdm(disable=not self.verbose, **look) as bar:
+        shown = tqdm(**look) if self.verbose else nullcontext()
+        with all_or_nothing(self), shown as bar:
             X, y = training_data(self, X, y)
             y, weights = self._targets_and_weights(y, sample_weight, X.shape[0])
             # A precomputed kernel keeps a column for every row, whatever its weight.
-            rows = np.flatnonzero((weights > 0) | is_precomputed(self.kernel))
+            rows = ((weights > 0) | is_precomputed(self.kernel)).nonzero()[0]
             counted = X if len(rows) == X.shape[0] else X[rows]
             y, weights = y[rows], weights[rows]
             options = self.kernel, self.degree, self.gamma, self.coef0
@@ -95,7 +97,8 @@ class KernelMachine(BaseEstimator):
             self._keep_model(kernel, K, machines, layout.sign)
             self._keep_support(layout, X, rows)
             self._keep_proof(machines)
-            bar.close()
+            if bar is not None:
+                bar.close()
             if not self.converged_:
                 scalable = is_unscaled(as_given(counted), kernel)
                 self._warn(self.certificate_, scalable, self._hidden_cause())

@@ -178,6 +178,6 @@ class NuSVC(OneVsOneClassifier):
     def _hidden_cause(self) -> str:
         if self.max_iter in self.n_iter_:
             return ""
-        worst = np.argmax([proof.smallest_tol for proof in self.certificates_])
+        worst = self._proofs.smallest_tol.argmax()
         pair = self.classes_[np.array(pairs_of(len(self.classes_)))[:, worst]].tolist()
         return f" for the classes {pair}, whose overlap may leave no margin at nu={self.nu:g}"

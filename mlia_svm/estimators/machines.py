@@ -51,31 +51,30 @@ class Machines(NamedTuple):
     def joined(cls, parts: Sequence["Machines"], places: Sequence[Array]) -> "Machines":
         """`places` says where the machines of each part go."""
         order = np.concatenate(places).argsort()
-        if len(parts) == 1 and (order == np.arange(len(order))).all():
-            return parts[0]
+        if len(parts) == 1:  # the usual case, which has nothing to concatenate
+            return parts[0]._in_order(order, places[0][parts[0].owners])
         owners = [own[part.owners] for part, own in zip(parts, places, strict=True)]
-        _, rows, coefficients, *each, weights, proofs = zip(*parts, strict=True)
-        W = None
-        if weights[0] is not None:
-            pile = sparse.vstack if sparse.issparse(weights[0]) else np.vstack
-            W = pile(weights)[order]
+        *arrays, weights, proofs = zip(*parts, strict=True)
+        pile = sparse.vstack if sparse.issparse(weights[0]) else np.vstack
         fields = zip(*(proof.fields for proof in proofs), strict=True)
-        return cls._make(
-            [
-                *map(np.concatenate, (owners, rows, coefficients)),
-                *(np.concatenate(arrays)[order] for arrays in each),
-                W,
-                Certificate(*(np.concatenate(arrays)[order] for arrays in fields)),
-            ]
+        W, proof = (
+            None if weights[0] is None else pile(weights),
+            map(np.concatenate, fields),
         )
+        whole = cls._make([*map(np.concatenate, arrays), W, Certificate(*proof)])
+        return whole._in_order(order, np.concatenate(owners))
 
     def between(self, start: int, stop: int) -> "Machines":
         """These machines alone, numbered from 0."""
-        kept, own = (self.owners >= start) & (self.owners < stop), slice(start, stop)
-        terms = self.owners[kept] - start, self.rows[kept], self.coefficients[kept]
+        kept = (self.owners >= start) & (self.owners < stop)
+        some = self._replace(rows=self.rows[kept], coefficients=self.coefficients[kept])
+        return some._in_order(slice(start, stop), self.owners[kept] - start)
+
+    def _in_order(self, own: Values, owners: Array) -> "Machines":
         each = self.C[own], self.b[own], self.intercept[own], self.steps[own]
         proof = Certificate(*(field[own] for field in self.certificate.fields))
-        return Machines(*terms, *each, None if self.W is None else self.W[own], proof)
+        W = None if self.W is None else self.W[own]
+        return Machines(owners, self.rows, self.coefficients, *each, W, proof)
 
     def as_start(self, C: float) -> Multipliers:
         """For the same problems at another C."""

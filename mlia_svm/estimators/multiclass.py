@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -37,20 +36,20 @@ def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator
     )
     starts, counts = counts.cumsum()[:-1], counts[1:]
     first, second = pairs_of(k)
-    sizes, group = counts[first] + counts[second], _groups(K, counts)
-    n_groups = group.max() + 1
-    group_of_row = np.append(group, -1)[codes[order]]
-    tables = Tables(K, [order[group_of_row == g] for g in range(n_groups)])
-    a, b = group[first], group[second]
-    key = np.minimum(a, b) * n_groups + np.maximum(a, b)
-    turn = np.lexsort((-sizes, key))  # table by table, and the longest pairs first
-    edges = key[turn].searchsorted(np.arange(n_groups**2 + 1))
-    weights = (
-        K.X.shape[1] // 32 if K.is_linear else 0
-    )  # a linear machine's w takes room too
-    for g, h in combinations_with_replacement(range(n_groups), 2):
-        left = turn[edges[g * n_groups + h] : edges[g * n_groups + h + 1]]
-        table = tables.of(g, h, sizes[left].repeat(folds)) if len(left) else None
+    sizes = counts[first] + counts[second]
+    weights = K.X.shape[1] // 32 if K.is_linear else 0  # a machine's w takes room too
+    group = _groups(counts, Tables.group_rows(K))
+    if group is None:
+        tables, turns = (
+            Tables(K, [order[starts[0] :]]),
+            [(0, 0, (-sizes).argsort(kind="stable"))],
+        )
+    else:
+        group_of_row = np.append(group, -1)[codes[order]]
+        tables = Tables(K, [order[group_of_row == g] for g in range(group.max() + 1)])
+        turns = _by_table(group[first], group[second], sizes)
+    for a, b, left in turns:
+        table = tables.of(a, b, sizes[left].repeat(folds))
         while len(left):
             width = sizes[left[0]]
             count = tuning.STACK_ENTRIES // (folds * max(width, weights)) + 1
@@ -62,16 +61,24 @@ def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator
             yield Pairs(own, rows, y, np.arange(width) < size, table)
 
 
-def _groups(K: KernelMatrix, counts: Array) -> Array:
-    """Each class's group. Classes of like size go together, and two groups fill a table."""
-    group, most = np.zeros(len(counts), int), Tables.group_rows(K)
-    if counts.sum() > 2 * most:
-        number, filled = -1, most
-        for code in counts.argsort(kind="stable"):
-            if filled + counts[code] > most:
-                number, filled = number + 1, 0
-            group[code], filled = number, filled + counts[code]
+def _groups(counts: Array, most: int) -> Array | None:
+    """Each class's group, unless one table will do. Classes of like size go together."""
+    if len(counts) == 2 or counts.sum() <= 2 * most:
+        return None
+    group, number, filled = np.zeros(len(counts), int), -1, most
+    for code in counts.argsort(kind="stable"):
+        if filled + counts[code] > most:
+            number, filled = number + 1, 0
+        group[code], filled = number, filled + counts[code]
     return group
+
+
+def _by_table(one: Array, other: Array, sizes: Array) -> list[tuple[int, int, Array]]:
+    """For any two groups, the pairs that have a class in each, the longest first."""
+    a, b = np.minimum(one, other), np.maximum(one, other)
+    turn = np.lexsort((-sizes, b, a))
+    edges = np.flatnonzero(np.diff(a[turn]) | np.diff(b[turn])) + 1
+    return [(a[own[0]], b[own[0]], own) for own in np.split(turn, edges)]
 
 
 def packed(machines: Machines, codes: Array, k: int) -> tuple[Array, Array]:

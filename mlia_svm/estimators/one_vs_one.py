@@ -1,6 +1,7 @@
 """What `SVC` and `NuSVC` share: a machine for each pair of classes, votes and probabilities."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
+from mlia_svm.core import Certificate
 from mlia_svm.core.checks import Array, Matrix, one_of, switch
 from mlia_svm.estimators.base import KernelMachine, Layout
 from mlia_svm.estimators.calibration import Folds
@@ -28,6 +30,10 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
     class_weight: Any
     decision_function_shape: str
     break_ties: bool
+
+    @cached_property
+    def certificates_(self) -> list[Certificate]:
+        return self._proofs.each()  # thousands take as long to list as to find
 
     def decision_function(self, X: Any) -> Array:
         """With two classes, a score that is positive for `classes_[1]`.
@@ -107,8 +113,9 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
         n_pairs, codes = k * (k - 1) // 2, np.where(weights.any(axis=0), y, -1)
         for pairs in stacked_pairs(trainer.K, codes, k, folds):
             done += len(pairs.numbers)
-            where = f"pair of classes {done} of {n_pairs}"
-            trainer.bar.set_postfix_str(where, refresh=False)
+            if trainer.bar is not None:
+                where = f"pair of classes {done} of {n_pairs}"
+                trainer.bar.set_postfix_str(where, refresh=False)
             numbers = (n_pairs * np.arange(folds)[:, None] + pairs.numbers).ravel()
             s = weights.take(pairs.rows, axis=1) * pairs.is_present
             machines = self._fit_stack(
@@ -167,5 +174,6 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
 
     def _keep_proof(self, machines: Machines) -> None:
         super()._keep_proof(machines)
-        self.certificates_ = machines.certificate.each()
+        self._proofs = machines.certificate
+        vars(self).pop("certificates_", None)
         self.n_iter_ = machines.steps.astype(np.int32)

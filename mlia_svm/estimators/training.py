@@ -1,5 +1,6 @@
 """Hand a stack of dual problems to the solver that the user chose."""
 
+from dataclasses import fields
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mlia_svm.core import Certificate, Precomputed
-from mlia_svm.core.checks import Array
+from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.problem import MAX_GRAM_POINTS
 from mlia_svm.core.qp import DualProblem, DualSolution, merged
 from mlia_svm.core.running import solve_dual_by
@@ -33,7 +34,7 @@ class Trainer(NamedTuple):
     solver: str
     options: Options
     seed: int
-    bar: Any
+    bar: Any  # a progress bar, or None
     table: Table | None = None  # it has the rows of the problems at hand
 
     def solve(self, stack: DualProblem, earlier: Multipliers | None) -> DualSolution:
@@ -48,10 +49,12 @@ class Trainer(NamedTuple):
                 self._finish(stack, found, p, None if start is None else start[p])
             return found
         found, is_left = solve_stack(self.table, stack, self.options, start)
-        self.bar.update(int(found.n_iter.sum()))
+        self._count(found.n_iter)
         if self.K.is_linear:
             found = found._replace(w=self._weights(stack.points, found.c))
-        for p in (is_left & (found.n_iter != self.options.max_steps)).nonzero()[0]:
+        for p in is_left.nonzero()[0]:
+            if found.n_iter[p] == self.options.max_steps:
+                continue
             # Rounding may have led the steps astray. c = 0 has a dual value of 0.
             dual = np.asarray(found.certificate.dual)[p]
             is_sound = dual > (-np.inf if stack.has_totals else 0)
@@ -68,10 +71,15 @@ class Trainer(NamedTuple):
             found[p, wanted[p]] = self.K.matvec(*terms, points[p, wanted[p]])
         return found
 
+    def _count(self, steps: Values) -> None:
+        if self.bar is not None:
+            self.bar.update(int(np.sum(steps)))
+
     def _blank(self, stack: DualProblem) -> DualSolution:
         count, K = len(stack.t), self.K
-        numbers = list(np.zeros((6, count)))
-        proof = Certificate(*numbers[:4], np.zeros(count, bool), *numbers[4:])  # type: ignore[arg-type,call-arg]
+        proof = Certificate(
+            *(np.zeros(count, each.type) for each in fields(Certificate))
+        )
         w = np.zeros((count, K.X.shape[1])) if K.is_linear else None
         c, b = np.zeros(stack.t.shape), np.zeros(stack.totals.shape)
         return DualSolution(c, b, proof, np.zeros(count, int), w)
@@ -108,7 +116,7 @@ class Trainer(NamedTuple):
     def _solve(
         self, dual: DualProblem, options: Options, start: Array | None
     ) -> DualSolution:
-        K, count = self.K, self.bar.update
+        K, count = self.K, self._count
         if self.solver in TUNED:
             return solve_dual(K, dual, options, start, lambda move: count(move.steps))
         found = solve_dual_by(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +26,10 @@ class Table(NamedTuple):
 
     def scores(self, points: Array, c: Array, wanted: Array) -> Array:
         """K @ c for each problem of a stack. It is 0 where it is not wanted."""
-        found, places = np.zeros(c.shape), self.places[points]
+        found = np.zeros(c.shape)
         if not (terms := np.count_nonzero(c)):
             return found
+        places = self.places[points]
         parts = threads_for(len(c), terms * c.shape[1] * tuning.HELD_VALUE_NS)
 
         def job(part: int) -> None:
@@ -46,16 +46,12 @@ class Table(NamedTuple):
 
 
 class Tables:
-    """A table for any one or two of these groups of rows. Each value is computed once, if
-    the cache has room for every group's values with itself."""
+    """A table for any one or two of these groups of rows. It serves until the next is made."""
 
     def __init__(self, K: KernelMatrix, groups: Sequence[Array]) -> None:
-        self.K, self.groups = K, groups
-        sizes = [len(rows) for rows in groups if len(rows) <= most_rows(K)]
-        fit = 4 * sum(size**2 for size in sizes) <= most_rows(K) ** 2 * 3
-        self._own = lru_cache(None if fit else 2)(
-            lambda g: K.block(groups[g], groups[g])
-        )
+        self.K, self.groups, self._most = K, groups, most_rows(K)
+        self._own: dict[int, Array] = {}  # a group's values with itself
+        self._room, self._in_room = np.empty((0, 0)), -1
 
     @staticmethod
     def group_rows(K: KernelMatrix) -> int:
@@ -68,31 +64,49 @@ class Tables:
         """For problems with so many variables. It is None where a table would not pay."""
         K, first, second = self.K, self.groups[a], self.groups[b]
         n, m = len(first), len(second) * (a != b)
-        if sizes.max() > min(MAX_BLOCK, most_rows(K) * 1.5):
+        if sizes.max() > min(MAX_BLOCK - 64, 1.5 * self._most):
             return None
         if K.table is not None:
-            return self._table(K.table, np.arange(len(K.table)))
+            return self._table(K.table, first, first)
         # A group's own values serve every table that it is in.
         computed = n * m + (n * n + m * m) / (2 * len(self.groups))
         cost = tuning.table_ns(n + m, computed, K.value_ns)
-        if n + m > most_rows(K) or cost > tuning.one_by_one_ns(sizes, K.value_ns):
+        if n + m > self._most or cost > tuning.one_by_one_ns(sizes, K.value_ns):
             return None
         if not m:
-            return self._table(self._own(a), first)
-        values = np.empty((n + m, n + m))
-        values[:n, :n], values[n:, n:] = self._own(a), self._own(b)
-        values[:n, n:] = cross = K.block(first, second)
-        values[n:, :n] = cross.T if is_named(K.frame.kernel) else K.block(second, first)
-        return self._table(values, np.concatenate([first, second]))
+            return self._table(self._own_values(a), first, np.arange(n))
+        if len(self._room) < n + m:
+            side = min(self._most, max(n + m, 2 * self.group_rows(K)))
+            self._room, self._in_room = np.empty((side, side)), -1
+        # The first group stays at the far end, while others take their turn at the near one.
+        values, far = self._room, len(self._room) - n
+        if self._in_room != a:
+            values[far:, far:], self._in_room = self._own_values(a), a
+        values[:m, :m] = self._own_values(b)
+        K.gram.write(first, second, values, slots := np.arange(far, far + n))
+        is_symmetric = is_named(K.frame.kernel)
+        values[:m, far:] = (
+            values[far:, :m].T if is_symmetric else K.block(second, first)
+        )
+        return self._table(
+            values, np.append(second, first), np.append(np.arange(m), slots)
+        )
 
-    def _table(self, values: Array, rows: Array) -> Table:
+    def _own_values(self, g: int) -> Array:
+        if (values := self._own.get(g)) is None:
+            values = self.K.block(self.groups[g], self.groups[g])
+            if sum(each.size for each in self._own.values()) < self._most**2 / 2:
+                self._own[g] = values
+        return values
+
+    def _table(self, values: Array, rows: Array, slots: Array) -> Table:
         K, places = self.K, np.zeros(self.K.X.shape[0], int)
-        places[rows] = np.arange(len(rows))
+        places[rows] = slots
         if not K.is_linear:
             return Table(values, places, K.gram.largest, K.gram.precision)
         # The model will score by way of w, which rounds in another way.
         precision = sum_rounding(1.0, K.X.size // K.X.shape[0] + 1)
-        return Table(values, places, values.diagonal().max(), precision)
+        return Table(values, places, values.diagonal()[slots].max(), precision)
 
 
 def most_rows(K: KernelMatrix) -> int:
