@@ -172,69 +172,60 @@ def certified(
     scores: Scores,
     tol: float,
     w: Array | None = None,
-    enough: float = 0.1,
 ) -> DualSolution:
-    """An answer with its certificate, moved by a hair if that keeps needless losses away.
-
-    One that meets this share of tol is `enough`, and is not stretched.
-    """
-    # Stretching would break sums that are not 0, but b can do its work.
-    moves_b = np.True_ if problem.has_totals else _leaves_b_open(problem, c, scores)
-    if moves_b.any():
-        rounding = _residuals(problem, problem.biases(b), scores)[1]
-        final = problem.final_bias(c, problem.t - scores.values, rounding)
-        b = np.where(across(moves_b), final, b)
-    proof = certificate_of(problem, c, b, scores)
-    if (may_stretch := can_stretch(problem, c, 1) & ~moves_b).any():
-        # Whoever checks the answer rounds in their own way, and a huge C magnifies that too.
-        slack = min(HARMLESS, tol / 100)
-        worst = proof.smallest_tol + _share(slack * problem.C.sum(axis=-1), proof.scale)
-        if (may_stretch := may_stretch & (worst > enough * tol)).any():
-            rough = scores._replace(rounding=scores.rounding + slack)
-            by = np.where(
-                may_stretch, _stretch(problem, c, b, rough, enough * tol), 1.0
-            )
-            if (by > 1).any():
-                c, b, scores = across(by) * c, across(by) * b, scores.times(by)
-                proof = certificate_of(problem, c, b, scores)
-                w = None if w is None else across(by) * w
-    return DualSolution(c, b, proof, w=w)
+    """An answer with its certificate, moved by a hair if that keeps needless losses away."""
+    b = _settled_bias(problem, c, b, scores)
+    by = stretch_factor(problem, c, b, scores, tol)
+    if np.count_nonzero(by > 1):
+        c, b, scores = across(by) * c, across(by) * b, scores.times(by)
+        w = None if w is None else across(by) * w
+    return DualSolution(c, b, certificate_of(problem, c, b, scores), w=w)
 
 
-def can_stretch(problem: DualProblem, c: Array, by: Values) -> Values:
-    """Whether a model `by` times as large is feasible, and nearer to every target."""
-    if problem.has_totals or problem.is_regression:
-        return np.False_
-    return ((across(by) * np.abs(c) < problem.C) == problem.is_present).all(axis=-1)
-
-
-def _stretch(
-    problem: DualProblem, c: Array, b: Array, scores: Scores, aim: float
+def stretch_factor(
+    problem: DualProblem, c: Array, b: Array, scores: Scores, tol: float
 ) -> Values:
     """Under a huge C, a margin that rounds to just below 1 costs more than the whole objective.
 
     Multiplying a classifier by this lifts every margin over 1. It is 1 where that is no gain,
     or would take c out of its box.
     """
+    if not np.count_nonzero(can_stretch(problem, c, 1)):
+        return 1.0
+    # Whoever checks the answer rounds in their own way, and a huge C magnifies that too.
+    scores = scores._replace(rounding=scores.rounding + min(HARMLESS, tol / 100))
     r, rounding = _residuals(problem, problem.biases(b), scores)
-    short = (problem.y * r + 2 * rounding) / np.abs(problem.t)
-    by = 1 + 1e-14 + 1.5 * (short * problem.is_present).max(axis=-1, initial=0)
-    if not (helps := can_stretch(problem, c, by)).any():
-        return 1.0
-    given = certificate_of(problem, c, b, scores)
-    helps &= ~given.meets(np.maximum(4 * given.kkt_violation, aim))
-    if not helps.any():
-        return 1.0
-    answer = across(by) * c, across(by) * b, scores.times(by)
-    helps &= certificate_of(problem, *answer).smallest_tol < given.smallest_tol
-    return np.where(helps, by, 1.0)
+    short = (problem.y * r + 2 * rounding) / np.abs(problem.t) * problem.is_present
+    more = 1e-14 + 1.5 * short.max(axis=-1, initial=0)
+    # It removes the loss, but adds `more` to a violation and twice that to the relative gap.
+    cost = problem.violations(c, r).max(axis=-1) + 2 * more
+    loss = problem.losses(r + problem.y * rounding).sum(axis=-1)
+    pays = loss > np.maximum(cost, tol / 10) * abs(scores.penalty + loss)
+    return 1 + more * (pays & can_stretch(problem, c, 1 + more))
+
+
+def can_stretch(problem: DualProblem, c: Array, by: Values) -> Values:
+    """Whether a model `by` times as large is feasible, and nearer to every target."""
+    if problem.has_totals or problem.is_regression:
+        return False
+    return ((across(by) * np.abs(c) < problem.C) == problem.is_present).all(axis=-1)
+
+
+def _settled_bias(problem: DualProblem, c: Array, b: Array, scores: Scores) -> Array:
+    """Stretching would break sums that are not 0, but b can do its work."""
+    moves = True if problem.has_totals else _leaves_b_open(problem, c, scores)
+    if not np.count_nonzero(moves):
+        return b
+    rounding = _residuals(problem, problem.biases(b), scores)[1]
+    final = problem.final_bias(c, problem.t - scores.values, rounding)
+    return np.where(across(moves), final, b)
 
 
 def _leaves_b_open(problem: DualProblem, c: Array, scores: Scores) -> Values:
     """With no free variable, a whole interval of b may be optimal."""
     has_free = ((c > problem.low) & (c < problem.high)).any(axis=-1)
     if has_free.all() or problem.ridge is not None or not problem.totals.size:
-        return np.False_
+        return False
     m, M = problem.bias_intervals(c, problem.t - scores.values)
     return (m < M).all(axis=-1)
 

@@ -215,12 +215,12 @@ FLOAT32_TERMS = 1e5  # the largest term of a score, in units, that float32 can w
 
 def table_ns(rows: int, computed: float, value_ns: float) -> float:
     """`computed` of its values are new, and all are written."""
-    return computed * value_ns + rows**2
+    return computed * value_ns + 1.3 * rows**2
 
 
 def one_by_one_ns(sizes: Array, value_ns: float) -> float:
     """Python's overhead in `solve_dual`, and the rows of a usual share of support vectors."""
-    return 2e6 * len(sizes) + float(sizes @ sizes) * (0.3 * value_ns + 0.5)
+    return 8e5 * len(sizes) + float(sizes @ sizes) * (0.3 * value_ns + 0.3)
 
 
 def pair_step_ns(size: int) -> float:

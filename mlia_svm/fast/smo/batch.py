@@ -34,7 +34,7 @@ def solve_stack(
         c, steps = stack.tidied(c), steps + more
         values = table.scores(stack.points, c, stack.is_present)
         scores = Scores.of_kernel(c, values, table.rounding(c))
-        found = certified(stack, c, b, scores, tol, enough=1)._replace(n_iter=steps)
+        found = certified(stack, c, b, scores, tol)._replace(n_iter=steps)
         reached = found.certificate.smallest_tol
         is_left = ~(reached <= tol)
         if (

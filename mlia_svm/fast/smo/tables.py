@@ -76,21 +76,25 @@ class Tables:
         if not m:
             return self._table(self._own_values(a), first, np.arange(n))
         if len(self._room) < n + m:
-            side = min(self._most, max(n + m, 2 * self.group_rows(K)))
+            # An odd number of cache lines in a row keeps a column's entries from colliding.
+            side = 8 * (max(n + m, 2 * self.group_rows(K)) // 8 + 1 | 1)
             self._room, self._in_room = np.empty((side, side)), -1
         # The first group stays at the far end, while others take their turn at the near one.
         values, far = self._room, len(self._room) - n
         if self._in_room != a:
             values[far:, far:], self._in_room = self._own_values(a), a
-        values[:m, :m] = self._own_values(b)
-        K.gram.write(first, second, values, slots := np.arange(far, far + n))
+        own, slots = self._own_values(b), np.arange(far, far + n)
+        K.gram.write(first, second, values, slots)
         is_symmetric = is_named(K.frame.kernel)
-        values[:m, far:] = (
-            values[far:, :m].T if is_symmetric else K.block(second, first)
-        )
-        return self._table(
-            values, np.append(second, first), np.append(np.arange(m), slots)
-        )
+        back = values[far:, :m].T if is_symmetric else K.block(second, first)
+        parts = threads_for(m, m * (n + m))
+
+        def copy(part: int) -> None:
+            rows = slice(m * part // parts, m * (part + 1) // parts)
+            values[rows, :m], values[rows, far:] = own[rows], back[rows]
+
+        in_parallel(copy, parts)
+        return self._table(values, np.append(second, first), np.r_[:m, slots])
 
     def _own_values(self, g: int) -> Array:
         if (values := self._own.get(g)) is None:
