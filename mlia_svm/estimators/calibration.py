@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.pieces import row_blocks
@@ -84,13 +83,14 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[Array, Array
         np.array([0 * rate, np.log(rate / (1 - rate))]),
     )
 
-    def loss_at(line: Array) -> Array:
-        odds = line[0] * z + line[1]
-        return mean_of(np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) - t * odds)
+    def loss_and_p(line: Array) -> tuple[Array, Array]:
+        log_odds = line[0] * z + line[1]
+        # The logarithm of 1 + exp(log_odds). np.logaddexp is slower.
+        soft = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
+        return mean_of(soft - t * log_odds), np.exp(log_odds - soft)
 
-    loss = loss_at(line)
+    loss, p = loss_and_p(line)
     for _ in range(100):
-        p = expit(line[0] * z + line[1])
         gradient, curve = np.array([mean_of((p - t) * z), mean_of(p - t)]), p * (1 - p)
         zz, z1, one = (
             mean_of(curve * z * z) + 1e-14,
@@ -103,8 +103,10 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[Array, Array
         step *= (gradient * step).sum(axis=0) >= 1e-14
         if not step.any():
             break
-        while (is_worse := (after := loss_at(line - step)) > loss).any():
+        after, p = loss_and_p(line - step)
+        while (is_worse := after > loss).any():
             step /= 1 + is_worse
+            after, p = loss_and_p(line - step)
         line, loss = line - step, after
     A, B = -line[0] / spread + 0.0, line[0] * mean / spread - line[1]
     return A[..., 0], B[..., 0]

@@ -34,7 +34,7 @@ class Machines(NamedTuple):
         net, b, W = found.c, found.intercept, found.w
         if stack.is_regression:  # a point has a variable in each half
             net = net.reshape(len(net), 2, -1).sum(axis=1)
-        used = net.nonzero()
+        used = (net != 0).nonzero()
         if W is not None:
             intercept = b - K.frame.shift_of_weights(W)
             W = sparse.csr_array(W) if sparse.issparse(K.X) else W

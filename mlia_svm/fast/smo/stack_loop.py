@@ -12,8 +12,6 @@ from mlia_svm.fast.compiled.threads import in_parallel
 from mlia_svm.fast.smo.inner_loop import pair_steps
 from mlia_svm.fast.smo.tables import Table, threads_for
 
-LANES = 16  # a group is padded to whole vectors, since a loop's tail is slow
-
 
 class Progress(NamedTuple):
     """Where the steps led each problem."""
@@ -38,17 +36,23 @@ def take_steps(
     b, steps = np.zeros((count, groups)), np.full(count, -1)
     found = Progress(c.copy(), b, np.empty(count), steps)
     parts = threads_for(count, count * size * tuning.pair_step_ns(size) / 2)
-    problems = table.places[stack.points], stack.low, stack.high, stack.group, b_i
-    width, most = size + groups * LANES, int(tuning.CALL_NS / tuning.pair_step_ns(size))
+    places, most = (
+        table.places[stack.points],
+        tuning.CALL_NS / tuning.pair_step_ns(size),
+    )
+    problems = places, stack.low, stack.high, stack.group, b_i, aim, limit
+    # Folds of the same rows follow each other, and so share their block.
+    order = np.lexsort((places[:, 0], places[:, -1]))
 
     def job(part: int) -> None:
+        own = order[count * part // parts : count * (part + 1) // parts]
         room = (
-            np.empty((4, width), int),
-            np.empty((4, width)),
-            np.empty((4, width), real),
+            np.empty((4, size + 1), int),
+            np.empty((4, size)),
+            np.empty((4, size), real),
         )
-        block, turn = np.empty((size, width), real), (part, parts, most)
-        _solve(table.values, *problems, aim, limit, *found, *room, block, *turn)
+        block = np.empty((size, size), real)
+        _solve(table.values, *problems, *found, *room, block, own, most)
 
     in_parallel(job, parts)
     while steps.min() < 0:
@@ -74,32 +78,36 @@ def _solve(
     exact: Array,
     rough: Array,
     block: Array,
-    first: int,
-    stride: int,
-    most: int,
+    order: Array,
+    most: float,
 ) -> None:
     """Take the problems whose `steps` are -1 in turn, and pause after about `most` steps."""
     variables, points, row_of = indices[0], indices[1], indices[2]
     low, high, c, start, b_i = exact[0], exact[1], exact[2], exact[3], rough[3]
-    edges = indices[3, : b.shape[1] + 1]
-    for p in range(first, len(answers), stride):
+    edges, last = indices[3, : b.shape[1] + 1], 0
+    for p in order:
         if steps[p] >= 0 or most < 0:
             continue
-        n = edges[0] = 0
+        n, edges[0], is_same, size = 0, 0, True, answers.shape[1]
+        for k in range(
+            size - 1, 0, -1
+        ):  # leave out the padding that repeats the last row
+            if lows[p, k] < highs[p, k] or places[p, k] != places[p, k - 1]:
+                break
+            size = k
         for g in range(b.shape[1]):
-            for k in range(answers.shape[1]):
-                if group[p, k] == g and lows[p, k] < highs[p, k]:
-                    variables[n], points[n], start[n] = k, places[p, k], gradients[p, k]
+            for k in range(size):
+                if group[p, k] == g:
+                    is_same &= points[n] == places[p, k]
+                    variables[n], points[n] = k, places[p, k]
                     low[n], high[n], c[n] = lows[p, k], highs[p, k], answers[p, k]
+                    start[n] = gradients[p, k] if low[n] < high[n] else 0.0
                     n += 1
-            while n % LANES:
-                variables[n], points[n], start[n] = -1, points[n - 1], start[n - 1]
-                low[n] = high[n] = c[n] = 0.0
-                n += 1
             edges[g + 1] = n
         left = _centre(edges, low, high, c, start, b[p])
         for k in range(n):
-            b_i[k], row_of[k] = start[k], -1
+            b_i[k], row_of[k] = start[k], row_of[k] if is_same and n == last else -1
+        last = n
         # Running sums lose the digits below this.
         goal = max(aim[p], 16 * np.finfo(b_i.dtype).eps * left)
         rows, steps[p], more = points[:n], 0, 1
@@ -113,8 +121,7 @@ def _solve(
             left = _centre(edges, low, high, c, b_i, b[p])
             steps[p] += more
         for k in range(n):
-            if variables[k] >= 0:
-                answers[p, variables[k]] = c[k]
+            answers[p, variables[k]] = c[k]
         violation[p], most = left, most - steps[p]
 
 

@@ -64,7 +64,7 @@ class Tables:
         """For problems with so many variables. It is None where a table would not pay."""
         K, first, second = self.K, self.groups[a], self.groups[b]
         n, m = len(first), len(second) * (a != b)
-        if sizes.max() > min(MAX_BLOCK - 64, 1.5 * self._most):
+        if sizes.max() > min(MAX_BLOCK, 1.5 * self._most):
             return None
         if K.table is not None:
             return self._table(K.table, first, first)
