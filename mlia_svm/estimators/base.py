@@ -153,7 +153,7 @@ class KernelMachine(BaseEstimator):
         self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None
     ) -> Machines:
         """All machines of each fold in turn. A fold is a line of weights, 0 where held out."""
-        folds, rows = len(weights), weights.any(axis=0).nonzero()[0]
+        folds, rows = len(weights), weights.max(axis=0).nonzero()[0]
         sizes = np.full(folds, len(rows) * self._variables_per_row)
         trainer = trainer._replace(table=Tables(trainer.K, [rows]).of(0, 0, sizes))
         rows, y, s = rows[None].repeat(folds, 0), y[rows], weights.take(rows, axis=1)

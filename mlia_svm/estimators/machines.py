@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mlia_svm.core import Certificate
 from mlia_svm.core.checks import Array, Matrix, Values
+from mlia_svm.core.pieces import row_blocks
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.fast import KernelMatrix, Multipliers, to_dense
 
@@ -57,10 +58,8 @@ class Machines(NamedTuple):
         *arrays, weights, proofs = zip(*parts, strict=True)
         pile = sparse.vstack if sparse.issparse(weights[0]) else np.vstack
         fields = zip(*(proof.fields for proof in proofs), strict=True)
-        W, proof = (
-            None if weights[0] is None else pile(weights),
-            map(np.concatenate, fields),
-        )
+        W = None if weights[0] is None else pile(weights)
+        proof: Values = map(np.concatenate, fields)
         whole = cls._make([*map(np.concatenate, arrays), W, Certificate(*proof)])
         return whole._in_order(order, np.concatenate(owners))
 
@@ -85,6 +84,8 @@ class Machines(NamedTuple):
         if self.W is not None:
             return np.asarray(to_dense(K.X[rows] @ self.W.T) + self.b)
         support, columns = np.unique(self.rows, return_inverse=True)
-        weights = np.zeros((len(self.b), len(support)))
-        weights[self.owners, columns] = self.coefficients
-        return np.asarray(K.matvec(support, weights, rows).T + self.b)
+        terms = self.coefficients, (self.owners, columns)
+        weights = sparse.csr_array(terms, (len(self.b), len(support)))
+        parts = row_blocks(len(rows), len(support))
+        sums = [(weights @ K.block(support, rows[some])).T for some in parts]
+        return np.asarray(np.concatenate(sums) + self.b)

@@ -175,5 +175,5 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
     def _keep_proof(self, machines: Machines) -> None:
         super()._keep_proof(machines)
         self._proofs = machines.certificate
-        vars(self).pop("certificates_", None)
+        self.__dict__.pop("certificates_", None)
         self.n_iter_ = machines.steps.astype(np.int32)

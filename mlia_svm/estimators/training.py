@@ -52,7 +52,7 @@ class Trainer(NamedTuple):
         self._count(found.n_iter)
         if self.K.is_linear:
             found = found._replace(w=self._weights(stack.points, found.c))
-        for p in is_left.nonzero()[0]:
+        for p in is_left.nonzero()[0].tolist():
             if found.n_iter[p] == self.options.max_steps:
                 continue
             # Rounding may have led the steps astray. c = 0 has a dual value of 0.
@@ -66,7 +66,7 @@ class Trainer(NamedTuple):
         if self.table:
             return self.table.scores(points, c, wanted)
         found = np.zeros(c.shape)
-        for p in (c.any(axis=1) & wanted.any(axis=1)).nonzero()[0]:
+        for p in np.flatnonzero(c.any(axis=1) & wanted.any(axis=1)):
             terms = merged(points[p, c[p] != 0], c[p, c[p] != 0])
             found[p, wanted[p]] = self.K.matvec(*terms, points[p, wanted[p]])
         return found
@@ -77,12 +77,10 @@ class Trainer(NamedTuple):
 
     def _blank(self, stack: DualProblem) -> DualSolution:
         count, K = len(stack.t), self.K
-        proof = Certificate(
-            *(np.zeros(count, each.type) for each in fields(Certificate))
-        )
+        zeros: Values = (np.zeros(count, each.type) for each in fields(Certificate))
         w = np.zeros((count, K.X.shape[1])) if K.is_linear else None
         c, b = np.zeros(stack.t.shape), np.zeros(stack.totals.shape)
-        return DualSolution(c, b, proof, np.zeros(count, int), w)
+        return DualSolution(c, b, Certificate(*zeros), np.zeros(count, int), w)
 
     def _weights(self, points: Array, c: Array) -> Array:
         X, starts = self.K.X, np.arange(0, c.size + 1, c.shape[1])

@@ -232,9 +232,11 @@ def stack_step_limit(size: int) -> int:
     return int(5e6 / pair_step_ns(size)) + 10 * size
 
 
-def first_aim(entries: int, is_margin: bool) -> float:
-    """The violation to reach, as a share of tol. Few entries take steps for less than a round.
+def first_aim(entries: int, is_regression: bool, is_guess: bool) -> float:
+    """The violation to reach, as a share of tol in the first unit, which may prove too coarse.
 
-    Any unit but the margin is known only at the end, and is finer than the first guess.
+    With few entries, more steps cost less than another round.
     """
-    return (0.5 if entries > 2000 else 0.25) * (1 if is_margin else 0.3)
+    if is_guess:
+        return 0.1 if entries > 2000 else 0.01
+    return (0.5 if entries > 2000 else 0.25) * (0.3 if is_regression else 1)

@@ -22,9 +22,9 @@ def solve_stack(
     limit = min(options.max_steps or np.inf, tuning.stack_step_limit(size))
     c = stack.feasible() if start is None else start
     b_i = stack.t - table.scores(stack.points, c, stack.is_present)
-    unit = _first_unit(stack, c, b_i)
-    is_margin = not (stack.is_homogeneous or stack.is_regression)
-    aim = tol * tuning.first_aim(c.size, is_margin) * unit
+    unit = _first_unit(stack, c, b_i, is_warm=start is not None)
+    is_guess = stack.is_homogeneous and start is None
+    aim = tol * unit * tuning.first_aim(c.size, stack.is_regression, is_guess)
     real = np.float32 if _suits_float32(table, stack, unit) else np.float64
     answers, going, steps = None, np.arange(count), np.zeros(count, int)
     for _ in range(tuning.STACK_ROUNDS):
@@ -60,14 +60,16 @@ def solve_stack(
     return answers, left
 
 
-def _first_unit(stack: DualProblem, c: Array, b_i: Array) -> Array:
-    """For each problem, a guess at what tol will be a share of."""
+def _first_unit(stack: DualProblem, c: Array, b_i: Array, is_warm: bool) -> Array:
+    """For each problem, what tol will be a share of. Only the answer tells it exactly."""
     if not stack.is_homogeneous:
         return np.full(len(c), stack.unit)
     m, M = stack.bias_intervals(c, b_i)
+    violation = (m - M).max(axis=1, initial=0)
+    if not is_warm:
+        return np.asarray(violation)
     b = midpoints(m, M)
-    # Far from the optimum, the violation is the better guess.
-    return np.maximum((m - M).max(axis=1), stack.unit_at(c, b_i - stack.biases(b), b))
+    return np.asarray(np.maximum(violation, stack.unit_at(c, b_i - stack.biases(b), b)))
 
 
 def _suits_float32(table: Table, stack: DualProblem, unit: Array) -> bool:

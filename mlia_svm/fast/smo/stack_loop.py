@@ -46,13 +46,9 @@ def take_steps(
 
     def job(part: int) -> None:
         own = order[count * part // parts : count * (part + 1) // parts]
-        room = (
-            np.empty((4, size + 1), int),
-            np.empty((4, size)),
-            np.empty((4, size), real),
-        )
-        block = np.empty((size, size), real)
-        _solve(table.values, *problems, *found, *room, block, own, most)
+        exact = np.empty((4, size + 1), int), np.empty((4, size))
+        rough: list[Array] = [np.empty((rows, size), real) for rows in (4, size)]
+        _solve(table.values, *problems, *found, *exact, *rough, own, most)
 
     in_parallel(job, parts)
     while steps.min() < 0:
