@@ -210,6 +210,8 @@ STACK_ENTRIES = 2**16  # variables that are posed and judged at a time
 GROUP_ROWS = 1024  # of the classes whose values with another group's make one table
 STACK_ROUNDS = 6
 RECENTRE_AT_SHARE = 0.02  # of the violation when the bias was last taken off
+# With fewer it saves no time, and an example by hand would lose its exact answer.
+FLOAT32_ABOVE_ENTRIES = 500
 FLOAT32_TERMS = 1e5  # the largest term of a score, in units, that float32 can work with
 
 

@@ -250,9 +250,10 @@ def test_the_docstring_explains_every_name_and_its_example_runs(kind):
         default = re.search(rf"(?m)^{name} : .*default=(.*)\n    \S", parameters)
         assert default and eval(default[1]) == parameter.default, name
     model = kind(kernel="linear").fit(*data_for(kind))
-    fitted = {name for name in vars(model) if re.fullmatch("[^_].*_", name)}
+    fitted = {name for name in dir(model) if re.fullmatch("[^_].*_", name)}
+    fitted = {name for name in fitted if hasattr(model, name)}
     listed = ", ".join(re.findall(r"(?m)^(\S.*?) : .*\n    \S", attributes))
-    assert set(listed.split(", ")) == fitted | {"coef_", "feature_names_in_"}
+    assert set(listed.split(", ")) == fitted | {"feature_names_in_"}
     example = doctest.DocTestParser().get_doctest(kind.__doc__, {}, "", None, None)
     failed, tried = doctest.DocTestRunner().run(example)
     assert tried and not failed

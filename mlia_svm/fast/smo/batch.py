@@ -74,6 +74,8 @@ def _first_unit(stack: DualProblem, c: Array, b_i: Array, is_warm: bool) -> Arra
 
 def _suits_float32(table: Table, stack: DualProblem, unit: Array) -> bool:
     """Whether every number is in range, and the error of a term is far below the unit."""
+    if stack.t.size <= tuning.FLOAT32_ABOVE_ENTRIES:
+        return False
     least, most, largest = unit.min(), unit.max(), table.largest
     is_in_range = min(least, largest) > 1e-8 and max(most, largest) < 1e8
     return bool(is_in_range and largest * stack.C.max() < tuning.FLOAT32_TERMS * least)
