@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         NuSVC,
         NuSVR,
         OneClassSVM,
+        PathSearchCV,
         PegasosClassifier,
         l1_min_c,
     )
@@ -45,6 +46,7 @@ _ON_FIRST_USE = {
     "LinearSVC": "mlia_svm.estimators",
     "LinearSVR": "mlia_svm.estimators",
     "PegasosClassifier": "mlia_svm.estimators",
+    "PathSearchCV": "mlia_svm.estimators",
     "l1_min_c": "mlia_svm.estimators",
     "load_file": "mlia_svm.datasets",
     "load_table": "mlia_svm.datasets",
@@ -64,6 +66,7 @@ __all__ = [
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
+    "PathSearchCV",
     "PegasosClassifier",
     "Polynomial",
     "Precomputed",

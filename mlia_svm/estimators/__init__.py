@@ -6,6 +6,7 @@ from mlia_svm.estimators.linear import LinearSVC, LinearSVR
 from mlia_svm.estimators.outliers import OneClassSVM
 from mlia_svm.estimators.pegasos_classifier import PegasosClassifier
 from mlia_svm.estimators.regressors import SVR, NuSVR
+from mlia_svm.estimators.search import PathSearchCV
 
 __all__ = [
     "SVC",
@@ -16,5 +17,6 @@ __all__ = [
     "LinearSVC",
     "LinearSVR",
     "PegasosClassifier",
+    "PathSearchCV",
     "l1_min_c",
 ]

@@ -14,18 +14,23 @@ from mlia_svm.fast import is_tidy, to_csr
 
 
 def training_data(model: Any, X: Any, y: Any) -> tuple[Matrix, Any]:
-    """y stays None only for an estimator that needs none."""
     for name in "n_features_in_", "feature_names_in_":  # not every X has them
         vars(model).pop(name, None)
-    if not isinstance(model, OutlierMixin):
-        y = checked_targets(model, y)
-    if is_function(model.kernel):
-        X = _user_rows(model, X, reset=True)
-    else:
-        X = _matrix(model, model.kernel, X, reset=True)
+    y, X = training_targets(model, y), training_rows(model, X)
     if y is not None and len(y) != X.shape[0]:
         check_consistent_length(range(X.shape[0]), y)
     return X, y
+
+
+def training_targets(model: Any, y: Any) -> Any:
+    """y stays None only for an estimator that needs none."""
+    return y if isinstance(model, OutlierMixin) else checked_targets(model, y)
+
+
+def training_rows(model: Any, X: Any) -> Matrix:
+    if is_function(model.kernel):
+        return _user_rows(model, X, reset=True)
+    return _matrix(model, model.kernel, X, reset=True)
 
 
 def new_data(model: Any, kernel: Any, X: Any) -> Matrix:
