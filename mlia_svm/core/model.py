@@ -180,7 +180,7 @@ class Model:
         support = np.flatnonzero(self.coefficients)
         f = np.full(len(points), self.intercept)
         if len(support):
-            for rows, K in problem.kernel_blocks(points, support):
+            for rows, K in problem.score_blocks(points, support):
                 f[rows] += K @ self.coefficients[support]
         return f
 

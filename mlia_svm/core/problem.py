@@ -21,10 +21,11 @@ from mlia_svm.core.checks import (
 )
 from mlia_svm.core.dual_checks import checked_dual
 from mlia_svm.core.formulations import c_svc
-from mlia_svm.core.kernels import Kernel, Linear, Precomputed
+from mlia_svm.core.kernels import RBF, Kernel, Linear, Precomputed
 from mlia_svm.core.pieces import row_blocks
 from mlia_svm.core.polynomial import Expansion
 from mlia_svm.core.qp import DualProblem
+from mlia_svm.core.rbf_blocks import rbf_blocks, suits_products
 
 MAX_GRAM_POINTS = 16_384  # 2 GiB of float64
 # Of the largest value. Distances in float32, or values saved with three digits, leave this much.
@@ -148,6 +149,12 @@ class GeneralProblem:
                 yield rows, X[rows, columns]
             else:
                 yield rows, evaluate(self.kernel, X[rows], training)
+
+    def score_blocks(self, X: Array, support: Array) -> Iterator[tuple[slice, Array]]:
+        """`kernel_blocks`, to be summed into scores. Equal points need not give equal bits."""
+        if type(self.kernel) is RBF and suits_products(len(support), X.shape[1]):
+            return rbf_blocks(self.kernel, X, self.X[support])
+        return self.kernel_blocks(X, support)
 
 
 class Problem(GeneralProblem):

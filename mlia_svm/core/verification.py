@@ -65,7 +65,7 @@ def bias_and_scores(model: Model) -> tuple[Array, Scores]:
         v, rounding = sum_nearest(model.centred_points, c, w), linear_rounding(X, w)
         return model.biases, Scores.of_weights((X @ w)[points], w, v, rounding[points])
     support, (values, rounding) = np.flatnonzero(c), np.zeros((2, len(c)))
-    for rows, K in model.problem.kernel_blocks(X, support):
+    for rows, K in model.problem.score_blocks(X, support):
         values[rows], rounding[rows] = K @ c[support], kernel_rounding(K, c[support])
     return model.biases, Scores.of_kernel(model.c, values[points], rounding[points])
 
