@@ -17,11 +17,12 @@ from typing import NamedTuple
 from inputs import Data, load
 from jobs import JOBS, Job
 from scipy import sparse
-from tasks import INTEL, OURS, SCIKIT_LEARN, Predict
+from tasks import INTEL, OURS, PANDAS, SCIKIT_LEARN, Predict
 from timing import peak_bytes, print_table, typical_time
 
 PEERS = {SCIKIT_LEARN: "scikit-learn"}
 PEERS |= {INTEL: "intelex"} if find_spec("sklearnex") else {}
+PEERS[PANDAS] = "pandas"
 GROWTH_FROM_ROWS = 5000
 
 OPENING = """## Every job
@@ -31,7 +32,8 @@ but the peers get `cache_size=1000`. Our fits include the certificate. A time is
 least three runs, or one run if that takes over a second.
 
 - **Peers.** A search has five folds and `n_jobs=2`, and the peers run in `GridSearchCV`.
-  scikit-learn's column has `SVC` for `solve`, `SGDClassifier` for Pegasos, and pandas for CSV.
+  scikit-learn's column has `SVC` for `solve`, and `SGDClassifier` for Pegasos. It reads no CSV.
+  There the peer is pandas' bare `read_csv`, which `load_file` calls after it has found the layout.
 - **Memory** is our peak beyond the input, as `tracemalloc` sees it in the main process.
 - **Growth** is our time, and then our memory, over that for a tenth of the rows.
 - **Right** says that we converged and agree with scikit-learn. For a linear SVM, our objective

@@ -22,6 +22,7 @@ from sklearn.preprocessing import StandardScaler
 from mlia_svm import RBF, Problem, load_file, solve
 
 OURS, SCIKIT_LEARN, INTEL = "mlia_svm", "sklearn.svm", "sklearnex.svm"
+PANDAS = "pandas"  # scikit-learn reads no CSV
 FILES = TemporaryDirectory()
 
 Call = Callable[[], Any]
@@ -199,9 +200,12 @@ class Load(Task):
         if library == OURS:
             write(path, data)
             return partial(load_file, path)
-        if library == INTEL:
-            return None
-        return partial(read_csv if self.suffix == ".csv" else load_svmlight_file, path)
+        peer, read = (
+            (PANDAS, read_csv)
+            if self.suffix == ".csv"
+            else (SCIKIT_LEARN, load_svmlight_file)
+        )
+        return partial(read, path) if library == peer else None
 
     def agrees(self, ours: Any, theirs: Any, data: Data) -> bool:
         return all(
