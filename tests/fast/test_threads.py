@@ -63,3 +63,14 @@ def test_with_no_blas_joblibs_workers_keep_to_their_share():
         ((process, count),) = Parallel(2)([delayed(count_with_no_blas)()])
     get_reusable_executor().shutdown()
     assert process != os.getpid() and count == 3
+
+
+def test_parts_that_share_out_their_own_work_each_run_once():
+    """There are more of them than threads, so none could wait for a free one."""
+    done, parts = [], 2 * os.cpu_count() + 1
+
+    def outer(i):
+        threads.in_parallel(lambda j: done.append((i, j)), 3)
+
+    threads.in_parallel(outer, parts)
+    assert sorted(done) == [(i, j) for i in range(parts) for j in range(3)]

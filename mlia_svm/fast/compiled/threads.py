@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import cache, lru_cache
 from threading import Thread
@@ -64,16 +64,17 @@ def threads_from_blas() -> Iterator[int]:
 
 
 def in_parallel(job: Callable[[int], None], parts: int) -> None:
-    others, own = [], [0]
-    for part in range(1, parts):
-        try:
-            others.append(_pool(os.getpid()).submit(job, part))
-        except RuntimeError:  # the main thread has ended, and the pool with it
-            own.append(part)
-    for part in own:
-        job(part)
-    for other in others:
-        other.result()
+    """A part that no thread has begun is taken back, so that nested calls cannot deadlock."""
+    others: dict[int, Future[None]] = {}
+    with suppress(RuntimeError):  # the main thread has ended, and the pool with it
+        for part in range(1, parts):
+            others[part] = _pool(os.getpid()).submit(job, part)
+    for part in range(parts):
+        if part not in others or others[part].cancel():
+            job(part)
+    for other in others.values():
+        if not other.cancelled():
+            other.result()
 
 
 def interruptible(job: Callable[..., Any], *arguments: Any) -> Any:
