@@ -2,18 +2,25 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlia_svm.core.formulations import c_svc, epsilon_svr
 from mlia_svm.fast import LinearData
+from mlia_svm.fast.compiled.rows import minus, to_csr
 from mlia_svm.fast.linear import tuning
+from mlia_svm.fast.linear.cholesky import cholesky, cholesky_solve
 from mlia_svm.fast.linear.coordinate_descent import DualCoordinateDescent
+from mlia_svm.fast.linear.data import Iterate
 from mlia_svm.fast.linear.design import Design
 from mlia_svm.fast.linear.direction import NewtonSystem
+from mlia_svm.fast.linear.hessian import Hessian
 from mlia_svm.fast.linear.l1 import L1Newton
 from mlia_svm.fast.linear.losses import Losses
 from mlia_svm.fast.linear.newton import Newton
+from mlia_svm.fast.linear.shrinking import shrunk_newton
 
 each_form = pytest.mark.parametrize("density", [0.2, 1])
 each_bias = pytest.mark.parametrize("bias", [True, False])
@@ -85,3 +92,60 @@ def test_newtons_direction_solves_its_system_as_the_curvature_changes(
         assert_allclose(product, -gradient, atol=1e-7)
         assert not left
         curvature[rng.integers(n, size=4)] = rng.choice([0, 5], 4)
+
+
+@each_bias
+@pytest.mark.parametrize("machine", ["hinge", "squared hinge", "tube"])
+@pytest.mark.parametrize("band", [0.3, 0.0])
+def test_newton_on_the_near_rows_needs_no_others(bias, machine, band, monkeypatch):
+    """A band of 0 holds rows that should move, so they must be brought back."""
+    monkeypatch.setattr(tuning, "SHRINK_FROM_NS", 0)
+    monkeypatch.setattr(tuning, "WIDENINGS", 20)
+    monkeypatch.setattr(tuning, "band", lambda violations: band)
+    rng, squared = np.random.default_rng(0), machine == "squared hinge"
+    X = rng.normal(size=(800, 6))
+    z, data = 3 * X[:, 0] + rng.normal(size=800), LinearData.of(X, bias)
+    problem = epsilon_svr(z, 0.1, 1.0) if machine == "tube" else c_svc(np.sign(z), 0.1)
+    problem = data.posed(problem, squared)
+    losses = Losses.of(problem, 800)
+    descent = DualCoordinateDescent(data, losses, np.ones(1, np.uint64))
+    descent.run(3 * 800)
+    start = Iterate(descent.w, descent.b, descent.c)
+    steps = shrunk_newton(data, losses, start, 1e-6, 15 * squared)
+    assert is_certified(data, problem, steps)
+    assert "design" not in vars(data)
+
+
+def test_descent_finds_a_far_bias_though_no_multiplier_is_free():
+    X = np.random.default_rng(0).normal(size=(2000, 5)) / 100
+    data = LinearData.of(X, True)
+    problem = data.posed(c_svc(np.where(np.arange(2000) < 1005, 1.0, -1.0), 0.01))
+    descent = DualCoordinateDescent(
+        data, Losses.of(problem, 2000), np.ones(1, np.uint64)
+    )
+    descent.run(15 * 2000)
+    assert descent.b == pytest.approx(1, abs=0.01)
+
+
+@settings(max_examples=30)
+@given(st.integers(1, 120), st.integers(1, 100), st.integers(0, 99))
+def test_a_hessian_and_its_factor_agree_with_numpy(n, d, seed):
+    rng = np.random.default_rng(seed)
+    Z, curvature = rng.normal(size=(n, d)), rng.choice([0.0, 1.0, 3.0], n)
+    right, exact = rng.normal(size=(d, 2)), Z.T @ (curvature[:, None] * Z)
+    H = Hessian(Z).at(curvature)
+    assert_allclose(np.triu(H), np.triu(exact), atol=1e-10)
+    x = cholesky_solve(cholesky(H, np.ones(d)), right)
+    assert_allclose(x, np.linalg.solve(exact + np.eye(d), right), atol=1e-9)
+    R = cholesky(H, np.full(d, 1e-300))[:, :d]  # often singular
+    assert_allclose(R.T @ R, exact, atol=1e-6)
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 999))
+def test_sparse_rows_are_moved_as_dense_ones_are(seed):
+    rng = np.random.default_rng(seed)
+    X, centre = rng.choice([0.0, 0, 1, 2], (5, 6)), rng.choice([0.0, 1], 6)
+    moved = minus(to_csr(X), centre)
+    assert_allclose(moved.toarray(), X - centre)
+    assert moved.has_canonical_format and moved.data.all()

@@ -96,11 +96,9 @@ class LinearData:
         return mean, along, squares, tuning.usual_square(squares)
 
     @cached_property
-    def is_narrow(self) -> bool:
-        """Whether a Newton step is cheap, even with the Hessian of all rows."""
-        return tuning.is_narrow(
-            Hessian(self.X, self.rows).solve_ns(self.n), self.pass_ns
-        )
+    def solve_ns(self) -> float:
+        """To form the Hessian of all rows, and factor it."""
+        return Hessian(self.X, self.rows).solve_ns(self.n)
 
     @cached_property
     def design(self) -> Design:

@@ -52,14 +52,11 @@ def iterates(
         yield from newton.iterates(tol, 0)
         return
     if options.by_descent and not data.huge.any():
-        if not (squared and data.is_narrow):
+        if not (squared and tuning.is_narrow(data.solve_ns, data.pass_ns)):
             descent = _descent(data, losses, options.seed, start)
             yield from descent.iterates(tol)
             start = Iterate(descent.w, descent.b, descent.c)
-        # In regression most rows have curvature, so Newton's first step is nearly its last.
-        elif (
-            not (start or len(problem) > data.n) and data.pass_ns > tuning.WARM_FROM_NS
-        ):
+        elif not start and _is_worth_warming(data, problem):
             descent = _descent(data, losses, options.seed, None)
             descent.run(tuning.WARM_PASSES * data.n)
             start = Iterate(descent.w, descent.b, descent.c)
@@ -68,6 +65,12 @@ def iterates(
     if not squared and data.squares.max() < OVERFLOW:  # a kernel would refuse more
         yield _by_dual_solver(data, problem, tol)
     yield from _on_principal_axes(data, losses, tol)
+
+
+def _is_worth_warming(data: LinearData, problem: DualProblem) -> bool:
+    """In regression most rows have curvature, so Newton's first step is nearly its last."""
+    is_regression = len(problem) > data.n
+    return not is_regression and tuning.is_worth_warming(data.solve_ns, data.pass_ns)
 
 
 def _descent(

@@ -20,7 +20,7 @@ THREADS_FROM_NS = 2e5  # of a pass; with less, threads mostly wait for the inter
 PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 30, 200
 
 # Where Newton's method is cheap, a few passes still save it its first and dearest steps.
-WARM_PASSES, WARM_FROM_NS = 4, 2e4
+WARM_PASSES = 4
 
 # Newton's method, in steps. Two runs and the rounds of descent make under 1,000 iterations.
 NEWTON_STEPS = 450
@@ -31,7 +31,7 @@ ROUND_ERROR = 0.3  # of a round's charge, within which its steps may stop
 FIRST_CORNER, NARROWEST_CORNER = 0.3, 1e-7  # as a share of the problem's unit
 
 # Newton's method on the rows near a corner.
-SHRINK_FROM_NS = 1e5  # of a pass; a cheaper one is not worth a copy of some rows
+SHRINK_FROM_NS = 2e5  # of a pass; a cheaper one is not worth a copy of some rows
 MOST_NEAR_SHARE, WIDENINGS = 0.5, 4
 
 # Newton's direction.
@@ -96,6 +96,11 @@ def cholesky_ns(d: int) -> float:
 def is_narrow(solve_ns: float, pass_ns: float) -> bool:
     """Whether to factor the Hessian at each step, without first trying an iterative method."""
     return solve_ns < 1e6 + 50 * pass_ns
+
+
+def is_worth_warming(solve_ns: float, pass_ns: float) -> bool:
+    """Whether a Newton step on all rows costs more than a pass of descent, and than its set-up."""
+    return solve_ns > max(pass_ns, 6e4)
 
 
 def band(violations: Any) -> float:
