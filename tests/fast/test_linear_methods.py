@@ -101,6 +101,7 @@ def test_newton_on_the_near_rows_needs_no_others(bias, machine, band, monkeypatc
     """A band of 0 holds rows that should move, so they must be brought back."""
     monkeypatch.setattr(tuning, "SHRINK_FROM_NS", 0)
     monkeypatch.setattr(tuning, "WIDENINGS", 20)
+    monkeypatch.setattr(tuning, "MOST_NEAR_SHARE", 0.9)
     monkeypatch.setattr(tuning, "band", lambda violations: band)
     rng, squared = np.random.default_rng(0), machine == "squared hinge"
     X = rng.normal(size=(800, 6))

@@ -186,8 +186,8 @@ def look_ahead(rows: Rows, order: Array, k: int) -> None:
     if k + 16 < len(order):
         prefetch(rows.starts, np.int64(order[k + 16]))
         i = order[k + 4]
-        start = np.int64(rows.starts[i])
-        length = min(max(np.int64(rows.starts[i + 1]) + 7 - start, 32), 256)
+        start, end = np.int64(rows.starts[i]), np.int64(rows.starts[i + 1])
+        length = min(max(int(end - start) + 7, 32), 256)
         for entry in range(start, start + length, 8):
             prefetch(rows.values, entry)
             if len(rows.columns):

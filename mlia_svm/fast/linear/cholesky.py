@@ -1,4 +1,4 @@
-"""Cholesky factors. At the usual sizes, a loop in vector registers is quicker than LAPACK."""
+"""Cholesky factors. On one thread, a loop in vector registers is quicker than LAPACK."""
 
 import math
 

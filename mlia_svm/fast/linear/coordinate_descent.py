@@ -109,10 +109,9 @@ class DualCoordinateDescent:
     def _unit(self) -> float:
         """A regression that passes through most rows has the finest."""
         losses = self.losses
-        is_exact = not losses.is_squared and (losses.low < 0).all()
-        is_exact &= (losses.floor == losses.ceiling).all() and 2 * self._free() > len(
-            self.c
-        )
+        is_regression = (losses.low < 0).all()
+        has_corner = not losses.is_squared and (losses.floor == losses.ceiling).all()
+        is_exact = is_regression and has_corner and 2 * self._free() > len(self.c)
         return losses.unit * (FINEST if is_exact else 1)
 
 

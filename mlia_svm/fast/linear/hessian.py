@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -135,10 +136,11 @@ def _add_sparse_products(rows: Rows, which: Array, amounts: Array, H: Array) -> 
 def _add_dense_products(
     rows: Rows, which: Array, amounts: Array, block: Array, H: Array
 ) -> None:
+    start: Any = np.int64(0)  # a literal would compile `add_products` once more
     for first in range(0, len(which), BLOCK):
         size = min(BLOCK, len(which) - first)
         for m in range(size):
             row = rows.values[rows.starts[which[first + m]] :]
             for j in range(len(H)):
                 block[m, j] = row[j]
-        add_products(block[:size], amounts[first:], H, 0)
+        add_products(block[:size], amounts[first:], H, start)
