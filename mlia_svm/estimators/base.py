@@ -138,14 +138,7 @@ class KernelMachine(BaseEstimator):
         """On any multiplier, in the unit of `tol`. It is 1 if only ratios of weights matter."""
         return 1.0
 
-    def _fit_stack(
-        self,
-        trainer: Trainer,
-        rows: Array,
-        y: Array,
-        s: Array,
-        earlier: Multipliers | None,
-    ) -> Machines:
+    def _fit_stack(self, trainer: Trainer, rows: Array, y: Array, s: Array) -> Machines:
         """A machine for each line of these rows, with their targets y and weights s."""
         raise NotImplementedError
 
@@ -155,9 +148,10 @@ class KernelMachine(BaseEstimator):
         """All machines of each fold in turn. A fold is a line of weights, 0 where held out."""
         folds, rows = len(weights), weights.max(axis=0).nonzero()[0]
         sizes = np.full(folds, len(rows) * self._variables_per_row)
-        trainer = trainer._replace(table=Tables(trainer.K, [rows]).of(0, 0, sizes))
+        table = Tables(trainer.K, [rows]).of(0, 0, sizes)
+        trainer = trainer._replace(table=table, earlier=earlier)
         rows, y, s = rows[None].repeat(folds, 0), y[rows], weights.take(rows, axis=1)
-        return self._fit_stack(trainer, rows, y[None].repeat(folds, 0), s, earlier)
+        return self._fit_stack(trainer, rows, y[None].repeat(folds, 0), s)
 
     def _train(
         self, trainer: Trainer, y: Array, weights: Array, earlier: Multipliers | None

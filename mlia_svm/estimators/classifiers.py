@@ -12,7 +12,6 @@ from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.multiclass import pairs_of
 from mlia_svm.estimators.one_vs_one import OneVsOneClassifier
 from mlia_svm.estimators.training import Trainer
-from mlia_svm.fast import Multipliers
 
 
 @documented
@@ -71,16 +70,9 @@ class SVC(OneVsOneClassifier):
     def _largest_bound(self, y: Array, weights: Array) -> float:
         return float(self._C * weights.max())
 
-    def _fit_stack(
-        self,
-        trainer: Trainer,
-        rows: Array,
-        y: Array,
-        s: Array,
-        earlier: Multipliers | None,
-    ) -> Machines:
+    def _fit_stack(self, trainer: Trainer, rows: Array, y: Array, s: Array) -> Machines:
         stack = c_svc(y, self._C, s).on(rows)
-        return Machines.of(trainer.K, stack, trainer.solve(stack, earlier), self._C)
+        return Machines.of(trainer.K, stack, trainer.solve(stack), self._C)
 
 
 @documented
@@ -158,17 +150,10 @@ class NuSVC(OneVsOneClassifier):
             raise ValueError(f"{error} (class {light!r}, against {heavy!r})") from None
         return codes, weights
 
-    def _fit_stack(
-        self,
-        trainer: Trainer,
-        rows: Array,
-        y: Array,
-        s: Array,
-        earlier: Multipliers | None,
-    ) -> Machines:
+    def _fit_stack(self, trainer: Trainer, rows: Array, y: Array, s: Array) -> Machines:
         # A fold can be more uneven than the whole.
         stack = nu_svc(y, np.minimum(self.nu, largest_nu(y, s)), s).on(rows)
-        C, found = as_c_svc(trainer.solve(stack, earlier))
+        C, found = as_c_svc(trainer.solve(stack))
         return Machines.of(trainer.K, stack, found, C)
 
     def _keep_proof(self, machines: Machines) -> None:

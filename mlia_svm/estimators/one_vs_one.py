@@ -118,12 +118,12 @@ class OneVsOneClassifier(ClassifierMixin, KernelMachine):
                 trainer.bar.set_postfix_str(where, refresh=False)
             numbers = (n_pairs * np.arange(folds)[:, None] + pairs.numbers).ravel()
             s = weights.take(pairs.rows, axis=1) * pairs.is_present
+            own = earlier and earlier.some(numbers)
             machines = self._fit_stack(
-                trainer._replace(table=pairs.table),
+                trainer._replace(table=pairs.table, earlier=own),
                 np.concatenate([pairs.rows] * folds),
                 np.concatenate([pairs.y] * folds),
                 s.reshape(len(numbers), -1),
-                earlier and earlier.some(numbers),
             )
             yield pairs, numbers, machines
 

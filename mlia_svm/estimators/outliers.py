@@ -12,7 +12,7 @@ from mlia_svm.estimators.common import set_parameters
 from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.training import Trainer
-from mlia_svm.fast import KernelMatrix, Multipliers
+from mlia_svm.fast import KernelMatrix
 
 
 @documented
@@ -84,16 +84,9 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         """-1 for an outlier, and 1 for a row inside the boundary or on it."""
         return np.where(self.decision_function(X) >= 0, 1, -1).astype(np.intp)
 
-    def _fit_stack(
-        self,
-        trainer: Trainer,
-        rows: Array,
-        y: Array,
-        s: Array,
-        earlier: Multipliers | None,
-    ) -> Machines:
+    def _fit_stack(self, trainer: Trainer, rows: Array, y: Array, s: Array) -> Machines:
         stack = one_class(s, self.nu, trainer.K.typical_diagonal).on(rows)
-        return Machines.of(trainer.K, stack, trainer.solve(stack, earlier), 1.0)
+        return Machines.of(trainer.K, stack, trainer.solve(stack), 1.0)
 
     def _keep_model(
         self, kernel: Any, K: KernelMatrix, machines: Machines, sign: int

@@ -13,7 +13,6 @@ from mlia_svm.estimators.common import set_parameters, training_weights
 from mlia_svm.estimators.docstrings import documented
 from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.training import Trainer
-from mlia_svm.fast import Multipliers
 
 LARGEST = 1e60  # target. The objective has its square, and `HARD` must be far above it.
 
@@ -99,16 +98,9 @@ class SVR(KernelRegressor):
         super()._check_parameters()
         non_negative_number("epsilon", self.epsilon)
 
-    def _fit_stack(
-        self,
-        trainer: Trainer,
-        rows: Array,
-        y: Array,
-        s: Array,
-        earlier: Multipliers | None,
-    ) -> Machines:
+    def _fit_stack(self, trainer: Trainer, rows: Array, y: Array, s: Array) -> Machines:
         stack = epsilon_svr(y, self._C, self.epsilon, s).on(rows)
-        return Machines.of(trainer.K, stack, trainer.solve(stack, earlier), self._C)
+        return Machines.of(trainer.K, stack, trainer.solve(stack), self._C)
 
 
 @documented
@@ -165,16 +157,9 @@ class NuSVR(KernelRegressor):
     ) -> None:
         set_parameters(locals())
 
-    def _fit_stack(
-        self,
-        trainer: Trainer,
-        rows: Array,
-        y: Array,
-        s: Array,
-        earlier: Multipliers | None,
-    ) -> Machines:
+    def _fit_stack(self, trainer: Trainer, rows: Array, y: Array, s: Array) -> Machines:
         stack = nu_svr(y, self._C, self.nu, s).on(rows)
-        found = trainer.solve(stack, earlier)
+        found = trainer.solve(stack)
         widths, totals = tube_width(found), np.abs(stack.totals).sum(axis=1)
         # In a tube of no width, a point's two variables use up the sum by cancelling, and
         # under a huge C that loses their difference. SVR has the same optimum without it.
@@ -182,7 +167,8 @@ class NuSVR(KernelRegressor):
         is_lost = (np.abs(net).sum(axis=1) < 1e-6 * totals) | ~found.meets(self.tol)
         for p in (is_lost & (found.n_iter != self.max_iter)).nonzero()[0][:, None]:
             flat = epsilon_svr(y[p], self._C, 0.0, s[p]).on(rows[p])
-            other = trainer.solve(flat, earlier and earlier.some(p))
+            earlier = trainer.earlier and trainer.earlier.some(p)
+            other = trainer._replace(earlier=earlier).solve(flat)
             if other.meets(self.tol) and abs(other.c).sum() <= totals[p]:
                 found.put(p, other._replace(n_iter=found.n_iter[p] + other.n_iter))
                 widths[p] = 0.0

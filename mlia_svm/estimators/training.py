@@ -35,14 +35,16 @@ class Trainer(NamedTuple):
     options: Options
     seed: int
     bar: Any  # a progress bar, or None
-    table: Table | None = None  # it has the rows of the problems at hand
+    # For the problems at hand:
+    table: Table | None = None
+    earlier: Multipliers | None = None
 
-    def solve(self, stack: DualProblem, earlier: Multipliers | None) -> DualSolution:
+    def solve(self, stack: DualProblem) -> DualSolution:
         """All at once if there is a table, and one by one whatever that leaves."""
         start = None
-        if earlier:
+        if self.earlier:
             times_K = partial(self.scores, stack.points, wanted=stack.is_present)
-            start = start_near(stack, earlier, times_K)
+            start = start_near(stack, self.earlier, times_K)
         if not self.table or self.solver not in TUNED:
             found = self._blank(stack)
             for p in range(len(found.c)):
@@ -91,11 +93,8 @@ class Trainer(NamedTuple):
         self, stack: DualProblem, found: DualSolution, p: int, start: Array | None
     ) -> None:
         """Solve problem p by itself, and put its answer among the others."""
-        own, options, spent = (
-            stack.is_present[p].nonzero()[0],
-            self.options,
-            found.n_iter[p],
-        )
+        own = stack.is_present[p].nonzero()[0]
+        options, spent = self.options, found.n_iter[p]
         if not stack.is_regression:  # rows in order are quicker to look up
             own = own[stack.points[p, own].argsort(kind="stable")]
         if options.max_steps:
@@ -104,9 +103,8 @@ class Trainer(NamedTuple):
         one = self._solve(dual, options, start[own] if start is not None else None)
         spent += one.n_iter
         if is_warm and not (one.certificate.is_final(options.tol) or options.max_steps):
-            cold = self._solve(
-                dual, options, None
-            )  # a start must never cost the certificate
+            # A start must never cost the certificate.
+            cold = self._solve(dual, options, None)
             one, spent = cold.or_better(one), spent + cold.n_iter
         c = np.bincount(own, one.c, len(stack))
         found.put(p, one._replace(c=c, n_iter=spent))

@@ -65,9 +65,9 @@ def test_the_true_rate_is_kept_under_class_weights_and_a_lone_row_is_allowed():
 def test_only_the_model_itself_is_fitted_to_all_the_rows(monkeypatch):
     sizes, solve = [], training.Trainer.solve
 
-    def counted(trainer, stack, earlier):
+    def counted(trainer, stack):
         sizes.extend(stack.is_present.sum(axis=1))
-        return solve(trainer, stack, earlier)
+        return solve(trainer, stack)
 
     monkeypatch.setattr(training.Trainer, "solve", counted)
     model = SVC(probability=True).fit(X, y)
