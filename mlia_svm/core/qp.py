@@ -170,7 +170,8 @@ class DualProblem:
     def violations(self, c: Array, r: Array) -> Array:
         """The KKT conditions: r <= 0 where c can rise, and r >= 0 where it can fall."""
         r = r if self.ridge is None else r - self.ridge * c
-        return np.maximum((c < self.high) * r, (c > self.low) * -r)
+        rises, falls = 1.0 * (c < self.high), -1.0 * (c > self.low)
+        return np.maximum(rises * r, falls * r)
 
     def is_feasible(self, c: Array) -> Values:
         outside = np.maximum(self.low - c, c - self.high).max(axis=-1)

@@ -5,6 +5,7 @@ For a reader of LIBSVM's svm.cpp:
     Kernel, Cache, QMatrix           kernel/: Gram, RowCache, KernelMatrix
     Solver::Solve                    smo/run.py: run_smo
     select_working_set               smo/selection.py, and within a set smo/inner_loop.py
+    svm_train's loop over pairs      smo/batch.py: solve_stack, on a Table of smo/tables.py
     do_shrinking, reconstruct_...    smo/state.py: shrink, unshrink, reconstruct_gradient
     Solver_NU                        the same code, on a problem with two groups
     solve_c_svc, solve_nu_svr, ...   core/formulations.py

@@ -229,6 +229,11 @@ def pair_step_ns(size: int) -> float:
     return 50 + size / 3
 
 
+def most_blocks(size: int) -> int:
+    """Each thread has its own, and all together may take about 100 MB."""
+    return 1 + 25_000_000 // size**2
+
+
 def stack_step_limit(size: int) -> int:
     """A problem that needs more has use for shrinking, or for an exact method."""
     return int(5e6 / pair_step_ns(size)) + 10 * size

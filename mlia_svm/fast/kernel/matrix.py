@@ -9,6 +9,7 @@ from mlia_svm.core.certificate import Scores, certified
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import linear_rounding, sum_nearest
+from mlia_svm.core.stacks import median
 from mlia_svm.fast.compiled.rows import column_sums
 from mlia_svm.fast.kernel.cache import RowCache
 from mlia_svm.fast.kernel.frame import Frame
@@ -80,7 +81,7 @@ class KernelMatrix:
             return float(squares[squares > 0].min()) if squares.any() else 1.0
         sample = np.arange(0, n, 1 + n // 32)
         sizes = np.abs(self.block(sample, sample).diagonal())
-        return float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
+        return float(median(sizes, sizes > 0)) if sizes.any() else 1.0
 
     @cached_property
     def low_rank(self) -> int | None:

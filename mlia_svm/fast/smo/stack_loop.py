@@ -36,10 +36,9 @@ def take_steps(
     b, steps = np.zeros((count, groups)), np.full(count, -1)
     found = Progress(c.copy(), b, np.empty(count), steps)
     parts = threads_for(count, count * size * tuning.pair_step_ns(size) / 2)
-    places, most = (
-        table.places[stack.points],
-        tuning.CALL_NS / tuning.pair_step_ns(size),
-    )
+    parts = min(parts, tuning.most_blocks(size))
+    places = table.places[stack.points]
+    most = tuning.CALL_NS / tuning.pair_step_ns(size)
     problems = places, stack.low, stack.high, stack.group, b_i, aim, limit
     # Folds of the same rows follow each other, and so share their block.
     order = np.lexsort((places[:, 0], places[:, -1]))
@@ -85,9 +84,8 @@ def _solve(
         if steps[p] >= 0 or most < 0:
             continue
         n, edges[0], is_same, size = 0, 0, True, answers.shape[1]
-        for k in range(
-            size - 1, 0, -1
-        ):  # leave out the padding that repeats the last row
+        # Leave out the padding that repeats the last row.
+        for k in range(size - 1, 0, -1):
             if lows[p, k] < highs[p, k] or places[p, k] != places[p, k - 1]:
                 break
             size = k
@@ -108,10 +106,8 @@ def _solve(
         goal = max(aim[p], 16 * np.finfo(b_i.dtype).eps * left)
         rows, steps[p], more = points[:n], 0, 1
         while more and left > goal:
-            cutoff, rest = (
-                max(goal, tuning.RECENTRE_AT_SHARE * left),
-                limit[p] - steps[p],
-            )
+            cutoff = max(goal, tuning.RECENTRE_AT_SHARE * left)
+            rest = limit[p] - steps[p]
             state = edges, low, high, c[:n], b_i, rough
             more = pair_steps(table, rows, rows, block, row_of, *state, cutoff, rest)
             left = _centre(edges, low, high, c, b_i, b[p])
