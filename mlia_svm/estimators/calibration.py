@@ -19,9 +19,8 @@ class Folds(NamedTuple):
 
     holds: Array  # for each fold, which rows it scores
     trains: Array  # which rows the whole model trains on, and then each fold
-    weights: (
-        Array  # the sample weights alone: class weights would skew the probabilities
-    )
+    # The sample weights alone, since class weights would skew the probabilities.
+    weights: Array
 
     @classmethod
     def dealt(cls, codes: Array, k: int, weights: Array, seed: int) -> "Folds":
@@ -78,10 +77,8 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[Array, Array
     # Scores that fall as the class gets likelier are an accident of the folds.
     rises = (spread > 1e-12 * abs(mean)) & (mean_of((f - mean) * (t - rate)) > 0)
     spread = np.where(rises, spread, 1.0)
-    z, line = (
-        rises * (f - mean) / spread,
-        np.array([0 * rate, np.log(rate / (1 - rate))]),
-    )
+    z = rises * (f - mean) / spread
+    line = np.array([0 * rate, np.log(rate / (1 - rate))])
 
     def loss_and_p(line: Array) -> tuple[Array, Array]:
         log_odds = line[0] * z + line[1]
@@ -92,14 +89,10 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[Array, Array
     loss, p = loss_and_p(line)
     for _ in range(100):
         gradient, curve = np.array([mean_of((p - t) * z), mean_of(p - t)]), p * (1 - p)
-        zz, z1, one = (
-            mean_of(curve * z * z) + 1e-14,
-            mean_of(curve * z),
-            mean_of(curve) + 1e-14,
-        )
-        step = (np.array([one, zz]) * gradient - z1 * gradient[::-1]) / (
-            zz * one - z1**2
-        )
+        # The Hessian is [[a, b], [b, d]].
+        a, b, d = mean_of(curve * z * z), mean_of(curve * z), mean_of(curve)
+        a, d = a + 1e-14, d + 1e-14
+        step = (np.array([d, a]) * gradient - b * gradient[::-1]) / (a * d - b**2)
         step *= (gradient * step).sum(axis=0) >= 1e-14
         if not step.any():
             break

@@ -30,20 +30,16 @@ def pairs_of(k: int) -> tuple[Array, Array]:
 
 def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator[Pairs]:
     """Every pair once. `codes` holds each row's class, or -1. A pair poses `folds` problems."""
-    order, counts = (
-        codes.argsort(kind="stable"),
-        np.bincount(codes + 1, minlength=k + 1),
-    )
+    order = codes.argsort(kind="stable")
+    counts = np.bincount(codes + 1, minlength=k + 1)
     starts, counts = counts.cumsum()[:-1], counts[1:]
     first, second = pairs_of(k)
     sizes = counts[first] + counts[second]
     weights = K.X.shape[1] // 32 if K.is_linear else 0  # a machine's w takes room too
     group = _groups(counts, Tables.group_rows(K))
     if group is None:
-        tables, turns = (
-            Tables(K, [order[starts[0] :]]),
-            [(0, 0, (-sizes).argsort(kind="stable"))],
-        )
+        tables = Tables(K, [order[starts[0] :]])
+        turns = [(0, 0, (-sizes).argsort(kind="stable"))]
     else:
         group_of_row = np.append(group, -1)[codes[order]]
         tables = Tables(K, [order[group_of_row == g] for g in range(group.max() + 1)])

@@ -24,9 +24,7 @@ class Multipliers(NamedTuple):
     def of(
         cls, owners: Array, rows: Array, coefficients: Array, growth: Array
     ) -> "Multipliers":
-        keys = np.append(
-            _keys(owners, rows), 2**62
-        )  # so that every search ends on a key
+        keys = np.append(_keys(owners, rows), 2**62)  # every search ends on a key
         order, everyone = keys.argsort(kind="stable"), np.arange(len(growth))
         return cls(keys[order], np.append(coefficients, 0)[order], growth, everyone)
 

@@ -37,9 +37,8 @@ def solve_stack(
         found = certified(stack, c, b, scores, tol)._replace(n_iter=steps)
         reached = found.certificate.smallest_tol
         is_left = ~(reached <= tol)
-        if (
-            stack.is_regression
-        ):  # it is forgiven what rounding can explain, so that must be little
+        # A regression is forgiven what rounding can explain, so that must be little.
+        if stack.is_regression:
             is_left |= scores.rounding[:, 0] > tol / 1000 * unit
         if answers is None:
             answers, left = found, is_left
