@@ -84,8 +84,12 @@ class Machines(NamedTuple):
         if self.W is not None:
             return np.asarray(to_dense(K.X[rows] @ self.W.T) + self.b)
         support, columns = np.unique(self.rows, return_inverse=True)
-        terms = self.coefficients, (self.owners, columns)
-        weights = sparse.csr_array(terms, (len(self.b), len(support)))
+        places, shape = (self.owners, columns), (len(self.b), len(support))
+        if shape[0] * shape[1] < 16 * len(columns):  # as with few classes
+            weights: Matrix = np.zeros(shape)
+            weights[places] = self.coefficients
+        else:
+            weights = sparse.coo_array((self.coefficients, places), shape)
         parts = row_blocks(len(rows), len(support))
         sums = [(weights @ K.block(support, rows[some])).T for some in parts]
         return np.asarray(np.concatenate(sums) + self.b)

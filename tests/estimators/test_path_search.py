@@ -130,11 +130,11 @@ class TestSharedWork:
     @given(
         st.lists(st.sampled_from([0.01, 0.2, 1, 5, 40]), min_size=1, max_size=5),
         st.sampled_from(["linear", "poly", "rbf"]),
-        st.sampled_from([1, 900, 10**6]),
+        st.sampled_from([1, 2, 7, 100]),
     )
-    def test_any_order_of_C_warm_or_cold(self, C, kernel, room):
+    def test_any_order_of_C_in_calls_of_any_size(self, C, kernel, room):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(tuning, "VARIABLES_PER_CALL", room)
+            patch.setattr(tuning, "lines_per_call", lambda *_: room)
             model = SVR(kernel=kernel, tol=TOL)
             compare(model, {"C": C, "epsilon": [0.1, 0.4]}, y=z, atol=1e-4)
 
@@ -183,8 +183,10 @@ class TestSharedWork:
     @pytest.mark.parametrize(
         "scoring, target",
         [
-            (["accuracy", "f1_macro", "balanced_accuracy"], y),
-            (["accuracy", "f1", "roc_auc", "precision", "recall"], y % 2),
+            (["accuracy", "f1_macro", "f1_weighted", "balanced_accuracy"], y),
+            (["f1", "roc_auc"], y % 2),
+            (["f1", "roc_auc"], y % 2 + 1),
+            (["precision", "average_precision"], y % 2),
             ({"a": "accuracy", "h": make_scorer(hinge_loss)}, y % 2),
             (["r2", "neg_mean_squared_error", "neg_root_mean_squared_error"], z),
             (["neg_mean_absolute_error"], z),
@@ -193,7 +195,7 @@ class TestSharedWork:
     def test_scorers(self, scoring, target):
         model, params = (
             SVR(tol=TOL) if target is z else EXACT,
-            {"sample_weight": weights},
+            {"sample_weight": weights + 1},
         )
         options = {"scoring": scoring, "refit": next(iter(scoring))}
         compare(model, {"C": [1, 9]}, y=target, params=params, **options)

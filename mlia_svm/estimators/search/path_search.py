@@ -36,7 +36,8 @@ class PathSearchCV(GridSearchCV):
 
     - the earlier steps are fitted once for each fold, to its training rows alone;
     - a Gram matrix that fits in `cache_size` is computed once, for every C, nu and epsilon;
-    - a fit starts from the answer at the C before it.
+    - all C and folds on one Gram matrix are solved in one compiled call;
+    - a linear machine starts from the answer at the C before.
 
     Every fit is certified to `tol`, or warns. Its answer can differ from a plain fit's
     within `tol`, so a held-out row on the boundary may change sides. Any other estimator is

@@ -23,7 +23,7 @@ from mlia_svm.estimators.search.plan import Family, Path
 from mlia_svm.estimators.search.progress import Progress
 from mlia_svm.estimators.search.scoring import Scoring
 from mlia_svm.estimators.search.stacked import stacked
-from mlia_svm.fast.compiled.threads import thread_count
+from mlia_svm.fast.compiled.threads import thread_count, threads_from_blas
 
 Job = Callable[[Progress], Results]
 
@@ -82,10 +82,9 @@ def run(
     results: Results = {}
     if workers == 1 or (is_ours and getattr(backend, "uses_threads", False)):
         threads = thread_count() if n_jobs is None and workers == 1 else workers
-        if not is_ours or len(search.splits[0][0]) < tuning.THREADS_FROM_ROWS:
-            threads = 1
         for family in families:
-            results |= Task(*family, folds).run(search, threads, progress)
+            own = _useful_threads(search, family, threads) if is_ours else 1
+            results |= Task(*family, folds).run(search, own, progress)
         return results
     tasks = (task for each in families for task in _tasks(each, folds, workers))
     kind = "generator" if backend.supports_return_generator else "list"
@@ -94,6 +93,17 @@ def run(
         results |= found
         progress.update(len(found))
     return results
+
+
+def _useful_threads(search: Search, family: Family, threads: int) -> int:
+    """Where it is 1, the solver still spreads each call over BLAS's threads."""
+    rows, model = sum(map(len, search.splits[0])), family.paths[0][0].model
+    if rows < tuning.THREADS_FROM_ROWS:
+        return 1
+    if isinstance(model, KernelMachine) and thread_count() >= threads:
+        sizes = rows, getattr(search.X, "size", 0), model.cache_size / threads
+        return 1 if tuning.needs_whole_cache(*sizes) else threads
+    return threads
 
 
 def _tasks(family: Family, folds: list[int], workers: int) -> Iterator[Task]:
@@ -116,7 +126,7 @@ def _in_threads(jobs: Iterator[Job], threads: int, progress: Progress) -> Result
             return job(progress)
 
     # scikit-learn's metrics set filters, and threads would restore them out of order.
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), threads_from_blas():
         try:
             waiting = set()
             for job in jobs:

@@ -2,6 +2,9 @@
 
 A fold is a line of row weights, 0 where a row is held out. C multiplies the weights, so each C
 is a line too. The matrix has the held-out rows, but only to score them.
+
+Every problem starts from 0. A start from the C before saves few pair steps, and costs a pass
+over the matrix.
 """
 
 import time
@@ -19,7 +22,6 @@ from mlia_svm.estimators.kernel_choice import (
     chosen_kernel,
     is_function,
     is_precomputed,
-    may_be_indefinite,
     usable,
 )
 from mlia_svm.estimators.machines import Machines
@@ -28,7 +30,7 @@ from mlia_svm.estimators.search.folds import Fold, Results, result
 from mlia_svm.estimators.search.plan import Path, changed, grouped
 from mlia_svm.estimators.search.progress import Progress, StepBar
 from mlia_svm.estimators.search.scoring import Part, Scoring
-from mlia_svm.fast import KernelMatrix, Multipliers
+from mlia_svm.fast import KernelMatrix
 
 
 class Posed(NamedTuple):
@@ -77,11 +79,9 @@ def stacked(
     for alike in grouped(posed, lambda each: (_identity(each.kernel), each.classes)):
         with suppress(Exception):
             walk = Walk(X, alike, path, model.cache_size / threads, progress)
-            most = tuning.MOST_VARIABLES // walk.variables_per_fold
-            for some in pieces(len(alike), max(1, most)):
-                for found in walk.results(alike[some], scoring):
-                    results.update(found)
-                    progress.update(len(found))
+            for found in walk.results(scoring):
+                results |= found
+                progress.update(len(found))
     return results
 
 
@@ -96,7 +96,8 @@ class Walk:
         cache_mb: float,
         progress: Progress,
     ) -> None:
-        self.clock, self.path, self.bar = time.perf_counter(), path, StepBar(progress)
+        self.folds, self.path, self.bar = folds, path, StepBar(progress)
+        self.clock = time.perf_counter()
         _, self.model, self.kernel, *_ = folds[0]
         is_used = np.full(X.shape[0], is_precomputed(self.kernel))
         for each in folds:
@@ -104,37 +105,40 @@ class Walk:
                 is_used[part.rows] = True
         self.X = X if is_used.all() else X[is_used.nonzero()[0]]
         self.places, n = is_used.cumsum() - 1, self.X.shape[0]
-        self.variables_per_fold = n * folds[0].variables_per_row
+        self.room = tuning.lines_per_call(n, folds[0].variables_per_row)
         largest = max((each.model for each in path), key=lambda model: model._C)
         bound = max(largest._largest_bound(each.y, each.weights) for each in folds)
         frame = bound, self.model._is_balanced
         self.K = KernelMatrix(usable(self.kernel), self.X, cache_mb, *frame)
-        if 8 * n**2 <= tuning.HELD_SHARE * cache_mb * 2**20 and not self.K.is_linear:
+        if tuning.can_hold(n, cache_mb) and not self.K.is_linear:
             self.K.hold()
 
-    def results(self, folds: list[Posed], scoring: Scoring) -> Iterator[Results]:
-        y, weights = self._lines(folds)
-        is_warm = self.model.max_iter == -1 and not may_be_indefinite(self.kernel)
-        earlier: tuple[Machines, Array] | None = None
-        for model, valid, C, candidates in self._calls(folds):
-            lines = (weights[:, None] * C[:, None]).reshape(-1, weights.shape[1])
-            start = _start(*earlier, C, len(folds)) if earlier else None
-            trainer = model._trainer(self.K, self.bar)
-            machines = model._machines(trainer, y, lines, start)
-            earlier = (machines, C) if is_warm else None
-            count, found = len(machines.b) // len(folds), {}
+    def results(self, scoring: Scoring) -> Iterator[Results]:
+        for model, folds, by_C in self._calls():
+            (y, weights), C = self._lines(folds), [same[0].model._C for same in by_C]
+            lines = (weights[:, None] * np.c_[C]).reshape(-1, len(y))
+            machines = model._machines(model._trainer(self.K, self.bar), y, lines, None)
+            self._warn_if_short(model, machines, len(lines))
             fit_time = self._lap() / len(lines)
-            for k, (fold, *_) in enumerate(folds):
-                if not valid[k]:
-                    continue
-                own = machines.between(k * count, (k + 1) * count)
-                self._warn_if_short(model, own, len(C))
+            for (fold, *_), own in zip(folds, _cut(machines, len(folds)), strict=True):
                 scores = [self._scores(own, len(C), p, scoring) for p in fold.scored]
                 times = fit_time, self._lap() / len(C)
-                for line, numbers in enumerate(candidates):
-                    one = result([part[line] for part in scores], *times)
-                    found |= {(number, fold.number): one for number in numbers}
-            yield found
+                yield {
+                    (candidate.number, fold.number): result(line, *times)
+                    for same, *line in zip(by_C, *scores, strict=True)
+                    for candidate in same
+                }
+
+    def _calls(self) -> Iterator[tuple[Any, list[Posed], list[Path]]]:
+        """A model with C = 1, some folds, and the candidates at each of some C."""
+        for run in grouped(self.path, lambda each: _all_but_C(each.model)):
+            first, by_C = run[0].model, grouped(run, lambda each: each.model._C)
+            model, folds = changed(self.model, **vars(first) | {"C": 1.0}), self.folds
+            if first is not self.path[0].model:
+                folds = [each for each in folds if _suits(first, each.fold)]
+            for some in pieces(len(folds), max(1, self.room // len(by_C))):
+                for own in pieces(len(by_C), self.room):
+                    yield model, folds[some], by_C[own]
 
     def _lines(self, folds: list[Posed]) -> tuple[Array, Array]:
         n = self.X.shape[0]
@@ -144,35 +148,14 @@ class Walk:
             y[rows[counts]], line[rows] = each.y[counts], each.weights
         return y, weights
 
-    def _calls(
-        self, folds: list[Posed]
-    ) -> Iterator[tuple[Any, list[bool], Array, list[list[int]]]]:
-        """A model at C = 1, the folds that it suits, some C, and the candidates for each C.
-
-        Each C is one step above the C that had its place in the call before.
-        """
-        runs = grouped(self.path, lambda each: _width(each.model))
-        runs_of_C = [grouped(run, lambda each: each.model._C) for run in runs]
-        room = tuning.VARIABLES_PER_CALL // (self.variables_per_fold * len(folds))
-        for run in runs_of_C:
-            first, calls = run[0][0].model, -(-len(run) // max(1, room))
-            model = changed(self.model, **vars(first) | {"C": 1.0})
-            valid = [
-                first is self.path[0].model or _suits(first, f.fold) for f in folds
-            ]
-            for call in range(calls):
-                C = np.array([same[0].model._C for same in run[call::calls]])
-                numbers = [[each.number for each in same] for same in run[call::calls]]
-                yield model, valid, C, numbers
-
     def _scores(
         self, machines: Machines, lines: int, part: Part, scoring: Scoring
     ) -> list[Any]:
         rows, count = self.places[part.rows], len(machines.b) // lines
         if found := scoring.at_once(self._stand_in(machines, count), rows, part):
             return found
-        each = (machines.between(k * count, (k + 1) * count) for k in range(lines))
-        return [scoring.of(self._stand_in(own, count), rows, part) for own in each]
+        models = (self._stand_in(own, count) for own in _cut(machines, lines))
+        return [scoring.of(model, rows, part) for model in models]
 
     def _stand_in(self, machines: Machines, count: int) -> Any:
         """A model that takes row numbers for X. It answers once for every `count` machines."""
@@ -185,26 +168,22 @@ class Walk:
         return changed(self.model, _scores=scores)
 
     def _warn_if_short(self, model: Any, machines: Machines, lines: int) -> None:
-        met, count = machines.certificate.meets(model.tol), len(machines.b) // lines
-        for k in np.flatnonzero(~np.reshape(met, (lines, -1)).all(axis=1)):
-            proof = machines.between(k * count, (k + 1) * count).certificate.worst()
-            scalable = is_unscaled(as_given(self.X), self.kernel)
-            model._warn(proof, scalable, " in a fold of the search")
+        if machines.certificate.meets(model.tol).all():
+            return
+        scalable = is_unscaled(as_given(self.X), self.kernel)
+        for own in _cut(machines, lines):
+            if not (proof := own.certificate.worst()).meets(model.tol):
+                model._warn(proof, scalable, " in a fold of the search")
 
     def _lap(self) -> float:
         before, self.clock = self.clock, time.perf_counter()
         return self.clock - before
 
 
-def _start(machines: Machines, before: Array, C: Array, folds: int) -> Multipliers:
-    """Each line starts from the one that had its place, or from its fold's last."""
-    numbers = np.arange(len(machines.b)).reshape(folds, len(before), -1)
-    places = np.minimum(np.arange(len(C)), len(before) - 1)
-    growth = np.ones(numbers.shape)
-    growth[:, places[::-1]] = (C / before[places])[::-1, None]
-    start = machines.as_start(1.0)
-    start = start._replace(growth=start.growth * growth.ravel())
-    return start.some(numbers[:, places].ravel())
+def _cut(machines: Machines, parts: int) -> Iterator[Machines]:
+    count = len(machines.b) // parts
+    for k in range(parts):
+        yield machines.between(k * count, (k + 1) * count) if parts > 1 else machines
 
 
 def _targets_and_weights(
@@ -225,7 +204,7 @@ def _suits(model: Any, fold: Fold) -> bool:
     return False
 
 
-def _width(model: Any) -> Any:
+def _all_but_C(model: Any) -> Any:
     return vars(model).get("nu"), vars(model).get("epsilon")
 
 
