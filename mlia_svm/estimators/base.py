@@ -38,7 +38,7 @@ from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.prediction import scorer_of
 from mlia_svm.estimators.training import TUNED, Trainer
 from mlia_svm.estimators.validation import check_fitted
-from mlia_svm.fast import KernelMatrix, Multipliers, Options, Tables, to_dense
+from mlia_svm.fast import KernelMatrix, Multipliers, NoTable, Options, Tables, to_dense
 
 HARD = 1e100  # stands in for an infinite C
 
@@ -148,7 +148,10 @@ class KernelMachine(BaseEstimator):
         """All machines of each fold in turn. A fold is a line of weights, 0 where held out."""
         folds, rows = len(weights), weights.max(axis=0).nonzero()[0]
         sizes = np.full(folds, len(rows) * self._variables_per_row)
-        table = Tables(trainer.K, [rows]).of(0, 0, sizes)
+        K = trainer.K
+        table = NoTable.instead(K, len(rows), sizes) or Tables(K, [rows]).of(
+            0, 0, sizes
+        )
         trainer = trainer._replace(table=table, earlier=earlier)
         rows, y, s = rows[None].repeat(folds, 0), y[rows], weights.take(rows, axis=1)
         return self._fit_stack(trainer, rows, y[None].repeat(folds, 0), s)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.estimators.machines import Machines
-from mlia_svm.fast import KernelMatrix, Table, Tables, tuning
+from mlia_svm.fast import KernelMatrix, NoTable, Table, Tables, tuning
 
 
 class Pairs(NamedTuple):
@@ -36,7 +36,8 @@ def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator
     first, second = pairs_of(k)
     sizes = counts[first] + counts[second]
     weights = K.X.shape[1] // 32 if K.is_linear else 0  # a machine's w takes room too
-    group = _groups(counts, Tables.group_rows(K))
+    no_table = NoTable.instead(K, counts.sum(), sizes.repeat(folds))
+    group = None if no_table else _groups(counts, Tables.group_rows(K))
     if group is None:
         tables = Tables(K, [order[starts[0] :]])
         turns = [(0, 0, (-sizes).argsort(kind="stable"))]
@@ -45,7 +46,7 @@ def stacked_pairs(K: KernelMatrix, codes: Array, k: int, folds: int) -> Iterator
         tables = Tables(K, [order[group_of_row == g] for g in range(group.max() + 1)])
         turns = _by_table(group[first], group[second], sizes)
     for a, b, left in turns:
-        table = tables.of(a, b, sizes[left].repeat(folds))
+        table = no_table or tables.of(a, b, sizes[left].repeat(folds))
         while len(left):
             width = sizes[left[0]]
             count = tuning.STACK_ENTRIES // (folds * max(width, weights)) + 1

@@ -10,7 +10,7 @@ from scipy import sparse
 from mlia_svm.core import Certificate, Precomputed
 from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.problem import MAX_GRAM_POINTS
-from mlia_svm.core.qp import DualProblem, DualSolution, merged
+from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.running import solve_dual_by
 from mlia_svm.estimators.user_rows import UserRows
 from mlia_svm.fast import (
@@ -65,13 +65,7 @@ class Trainer(NamedTuple):
 
     def scores(self, points: Array, c: Array, wanted: Array) -> Array:
         """K @ c for each problem of a stack. It is 0 where it is not wanted."""
-        if self.table:
-            return self.table.scores(points, c, wanted)
-        found = np.zeros(c.shape)
-        for p in np.flatnonzero(c.any(axis=1) & wanted.any(axis=1)):
-            terms = merged(points[p, c[p] != 0], c[p, c[p] != 0])
-            found[p, wanted[p]] = self.K.matvec(*terms, points[p, wanted[p]])
-        return found
+        return (self.table or self.K).scores(points, c, wanted)
 
     def _count(self, steps: Values) -> None:
         if self.bar is not None:

@@ -27,7 +27,7 @@ from mlia_svm.fast.linear.stopping import fit_pegasos
 from mlia_svm.fast.options import Options
 from mlia_svm.fast.pairwise import add_votes, couple
 from mlia_svm.fast.smo.batch import solve_stack
-from mlia_svm.fast.smo.tables import Table, Tables
+from mlia_svm.fast.smo.tables import NoTable, Table, Tables
 from mlia_svm.fast.solver import solve_dual
 from mlia_svm.fast.warm_start import Multipliers, start_near
 
@@ -38,6 +38,7 @@ __all__ = [
     "LinearData",
     "LinearOptions",
     "Multipliers",
+    "NoTable",
     "Options",
     "Pegasos",
     "Survey",

@@ -10,7 +10,7 @@ from mlia_svm.core.model import Bias, as_bias
 from mlia_svm.core.steps import Answer, Run, starting_dual
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.options import Move, Options
-from mlia_svm.fast.smo.inner_loop import MAX_BLOCK
+from mlia_svm.fast.smo.ranking import MAX_BLOCK
 from mlia_svm.fast.solver import dual_moves
 
 

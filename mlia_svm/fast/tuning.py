@@ -57,8 +57,8 @@ def are_few(
 
 
 def dense_above(rows: int) -> float:
-    """The share of non-zeros. Skipping half of the entries repays only a large conversion."""
-    return 0.5 if rows > 3000 else 0.25
+    """The share of non-zeros. Skipping two thirds of the entries repays only a large conversion."""
+    return 0.35 if rows > 3000 else 0.25
 
 
 # Decomposition.
@@ -223,6 +223,14 @@ def table_ns(rows: int, computed: float, value_ns: float) -> float:
 def one_by_one_ns(sizes: Array, value_ns: float) -> float:
     """Python's overhead in `solve_dual`, and the rows of a usual share of support vectors."""
     return 8e5 * len(sizes) + float(sizes @ sizes) * (0.3 * value_ns + 0.3)
+
+
+def on_demand_ns(sizes: Array, features: int, value_ns: float) -> float:
+    """As `one_by_one_ns`, with little Python. But large problems miss shrinking and threads."""
+    if sizes.max() * features > 2e6:  # the tiles would leave the processor's cache
+        return math.inf
+    rows = float(sizes**2 @ (0.25 * value_ns + sizes / 8000))
+    return rows + float(1e5 * len(sizes) + sizes.sum() * features)
 
 
 def pair_step_ns(size: int) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlia_svm.core.certificate import Scores, certified
 from mlia_svm.core.checks import Array, Matrix
-from mlia_svm.core.qp import DualProblem, DualSolution
+from mlia_svm.core.qp import DualProblem, DualSolution, merged
 from mlia_svm.core.rounding import linear_rounding, sum_nearest
 from mlia_svm.core.stacks import median
 from mlia_svm.fast.compiled.rows import column_sums
@@ -65,6 +65,14 @@ class KernelMatrix:
         if self._cache is None or self._cache.gram is not gram:
             self._cache = RowCache(gram, self.X.shape[0], self.cache_mb)
         return self._cache
+
+    def scores(self, points: Array, c: Array, wanted: Array) -> Array:
+        """K @ c for each problem of a stack. It is 0 where it is not wanted."""
+        found = np.zeros(c.shape)
+        for p in np.flatnonzero(c.any(axis=1) & wanted.any(axis=1)):
+            terms = merged(points[p, c[p] != 0], c[p, c[p] != 0])
+            found[p, wanted[p]] = self.matvec(*terms, points[p, wanted[p]])
+        return found
 
     def features(self, rows: Array) -> Matrix:
         """These rows of X, in the frame."""

@@ -11,7 +11,7 @@ from mlia_svm.core.qp import DualProblem, DualSolution, midpoints
 from mlia_svm.fast import tuning
 from mlia_svm.fast.options import Options
 from mlia_svm.fast.smo.stack_loop import take_steps
-from mlia_svm.fast.smo.tables import Table
+from mlia_svm.fast.smo.tables import NoTable, Table
 
 
 def solve_stack(
@@ -26,6 +26,8 @@ def solve_stack(
     is_guess = stack.is_homogeneous and start is None
     aim = tol * unit * tuning.first_aim(c.size, stack.is_regression, is_guess)
     real = np.float32 if _suits_float32(table, stack, unit) else np.float64
+    if isinstance(table, NoTable) and real is np.float64:
+        limit = 0
     answers, going, steps = None, np.arange(count), np.zeros(count, int)
     for _ in range(tuning.STACK_ROUNDS):
         c, b, violation, more = take_steps(

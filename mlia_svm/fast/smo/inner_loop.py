@@ -8,15 +8,11 @@ The kernel values and b_i may be float32, which doubles the speed or more. c is 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from mlia_svm.core.checks import Array
 from mlia_svm.fast.compiled.jit import compiled
-
-MAX_BLOCK = 2**13
-PLACE = MAX_BLOCK - 1
+from mlia_svm.fast.smo.on_demand import OnDemand, compute_rows
+from mlia_svm.fast.smo.ranking import PLACE, ranked
 
 
 @compiled
@@ -34,13 +30,15 @@ def pair_steps(
     work: Array,
     cutoff: float,
     limit: int,
+    on_demand: OnDemand | None,
 ) -> int:
     """Step until no violation exceeds `cutoff`. It changes c and b_i, and counts its steps.
 
     Variable k's kernel values are block[row_of[k]]. Where row_of[k] is -1, they are copied there
-    on first use, from table[slots[k], columns]. Group g, of one or two, holds the variables from
-    edges[g] up to edges[g + 1]. `work` is room for three rows. `block`, `b_i` and `work` have one
-    dtype. In float32, b_i should come with the bias taken off, and K and b_i within 1e-10 to 1e10.
+    on first use, from table[slots[k], columns], or else computed `on_demand`. Group g, of one or
+    two, holds the variables from edges[g] up to edges[g + 1]. `work` is room for three rows.
+    `block`, `b_i` and `work` have one dtype. In float32, b_i should come with the bias taken off,
+    and K and b_i within 1e-10 to 1e10.
     """
     n, real = len(c), b_i.dtype.type
     # Added to b_i, these keep a variable out of I_up and of I_low.
@@ -48,7 +46,10 @@ def pair_steps(
     filled, largest = 0, 0.0
     for k in range(n):
         row = row_of[k]
-        diagonal[k] = block[row, k] if row >= 0 else table[slots[k], columns[k]]
+        if on_demand is None:
+            diagonal[k] = block[row, k] if row >= 0 else table[slots[k], columns[k]]
+        else:
+            diagonal[k] = on_demand.diagonal.flat[k]
         filled, largest = max(filled, row + 1), max(largest, abs(diagonal[k]))
         _mark(k, low, high, c, not_up, not_low)
     tau = real(
@@ -56,6 +57,7 @@ def pair_steps(
     )
     first, second = slice(edges[0], edges[1]), slice(edges[1], edges[-1])
     K_i = K_j = diagonal
+    source, standing = (table, slots, columns), (b_i[:n], not_up, not_low)
     steps = g = 0
     t = 0.0
     while steps < limit:
@@ -70,12 +72,12 @@ def pair_steps(
             if i < 0:
                 continue
             i += edges[g]
-            filled = _fill(i, table, slots, columns, block, row_of, filled)
+            filled = _fill(i, source, on_demand, block, row_of, filled, standing)
             K_i, m = block[row_of[i], :n], b_i[i]
             others = K_i[group], diagonal[group], b_i[group], not_low[group]
             j = _partner(m, diagonal[i], *others, tau, real(cutoff))
         j += edges[g]
-        filled = _fill(j, table, slots, columns, block, row_of, filled)
+        filled = _fill(j, source, on_demand, block, row_of, filled, standing)
         K_j, up, down = block[row_of[j], :n], high[i] - c[i], c[j] - low[j]
         eta = max(np.float64(diagonal[i]) + diagonal[j] - 2.0 * K_i[j], tau)
         t = min((m - b_i[j]) / eta, up, down)
@@ -102,42 +104,25 @@ def _mark(
 @compiled
 def _fill(
     k: int,
-    table: Array,
-    slots: Array,
-    columns: Array,
+    source: tuple[Array, Array, Array],
+    on_demand: OnDemand | None,
     block: Array,
     row_of: Array,
     filled: int,
+    standing: tuple[Array, Array, Array],
 ) -> int:
     """See that variable k has its row in the block, and return how many have."""
     if row_of[k] >= 0:
         return filled
-    row_of[k], source, row = filled, table[slots[k]], block[filled]
+    table, slots, columns = source
+    if on_demand is not None:
+        return compute_rows(k, on_demand, columns, block, row_of, filled, standing)
+    row_of[k], values, row = filled, table[slots[k]], block[filled]
     for place in range(len(columns)):
-        value = source[np.uint64(columns[place])]
+        value = values[np.uint64(columns[place])]
         # A number that float32 cannot hold in full is slow, and here it is as good as 0.
         row[place] = value if row.itemsize == 8 or abs(value) > 1e-25 else 0.0
     return filled + 1
-
-
-def _rank(_: Any, value: Any, place: Any) -> Any:
-    """An integer that sorts as `value` does, with `place` in its last bits.
-
-    The largest of many integers is found by vector code. The place of the largest float is not.
-    """
-    size = value.bitwidth
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        integer = ir.IntType(size)
-        bits = builder.bitcast(arguments[0], integer)
-        flips = builder.lshr(builder.ashr(bits, integer(size - 1)), integer(1))
-        ordered = builder.and_(builder.xor(bits, flips), integer(~PLACE))
-        return builder.or_(ordered, builder.trunc(arguments[1], integer))
-
-    return types.Integer.from_bitwidth(size)(value, types.int64), generate
-
-
-_ranked: Any = intrinsic(_rank)
 
 
 @compiled
@@ -152,12 +137,12 @@ def _partner(
     cutoff: Any,
 ) -> int:
     """The place in I_low with the largest second-order gain, if any violation passes `cutoff`."""
-    best = _ranked(b_i.dtype.type(-np.inf), 0)
+    best = ranked(b_i.dtype.type(-np.inf), 0)
     for k in range(len(b_i)):
         violation = m - (b_i[k] + not_low[k])
         eta = K_ii + diagonal[k] - (K_i[k] + K_i[k])
         gain = violation * abs(violation) / (eta if eta > tau else tau)
-        best = max(best, _ranked(gain, k))
+        best = max(best, ranked(gain, k))
     j = best & PLACE
     if m - (b_i[j] + not_low[j]) > cutoff:
         return j
@@ -170,8 +155,8 @@ def _partner(
 @compiled
 def _update(K_i: Array, K_j: Array, t: Any, b_i: Array, not_up: Array) -> int:
     """Update the gradient, and in the same pass find the place of the largest b_i in I_up."""
-    top = _ranked(b_i.dtype.type(-np.inf), 0)
+    top = ranked(b_i.dtype.type(-np.inf), 0)
     for k in range(len(b_i)):
         b_i[k] -= t * (K_i[k] - K_j[k])
-        top = max(top, _ranked(b_i[k] + not_up[k], k))
+        top = max(top, ranked(b_i[k] + not_up[k], k))
     return top & PLACE if len(b_i) and not_up[top & PLACE] == 0 else -1

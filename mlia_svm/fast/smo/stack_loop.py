@@ -8,8 +8,10 @@ from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.simd import lanes
 from mlia_svm.fast.compiled.threads import in_parallel
 from mlia_svm.fast.smo.inner_loop import pair_steps
+from mlia_svm.fast.smo.on_demand import OnDemand, lay_out
 from mlia_svm.fast.smo.tables import Table, threads_for
 
 
@@ -35,10 +37,11 @@ def take_steps(
     (count, size), groups = c.shape, stack.totals.shape[1]
     b, steps = np.zeros((count, groups)), np.full(count, -1)
     found = Progress(c.copy(), b, np.empty(count), steps)
-    parts = threads_for(count, count * size * tuning.pair_step_ns(size) / 2)
+    step_ns = tuning.pair_step_ns(size) + table.row_ns(size) / 2
+    parts = threads_for(count, count * size * step_ns / 2)
     parts = min(parts, tuning.most_blocks(size))
     places = table.places[stack.points]
-    most = tuning.CALL_NS / tuning.pair_step_ns(size)
+    most = tuning.CALL_NS / step_ns
     problems = places, stack.low, stack.high, stack.group, b_i, aim, limit
     # Folds of the same rows follow each other, and so share their block.
     order = np.lexsort((places[:, 0], places[:, -1]))
@@ -46,8 +49,11 @@ def take_steps(
     def job(part: int) -> None:
         own = order[count * part // parts : count * (part + 1) // parts]
         exact = np.empty((4, size + 1), int), np.empty((4, size))
-        rough: list[Array] = [np.empty((rows, size), real) for rows in (4, size)]
-        _solve(table.values, *problems, *found, *exact, *rough, own, most)
+        # Rows on demand come in whole vectors.
+        shapes = (4, size), (size, size + -size % lanes(real))
+        rough: list[Array] = [np.empty(shape, real) for shape in shapes]
+        on_demand = table.on_demand(size)
+        _solve(table.values, *problems, *found, *exact, *rough, own, most, on_demand)
 
     in_parallel(job, parts)
     while steps.min() < 0:
@@ -75,6 +81,7 @@ def _solve(
     block: Array,
     order: Array,
     most: float,
+    on_demand: OnDemand | None,
 ) -> None:
     """Take the problems whose `steps` are -1 in turn, and pause after about `most` steps."""
     variables, points, row_of = indices[0], indices[1], indices[2]
@@ -101,6 +108,8 @@ def _solve(
         left = _centre(edges, low, high, c, start, b[p])
         for k in range(n):
             b_i[k], row_of[k] = start[k], row_of[k] if is_same and n == last else -1
+        if on_demand is not None and not (is_same and n == last):
+            lay_out(on_demand, points[:n])
         last = n
         # Running sums lose the digits below this.
         goal = max(aim[p], 16 * np.finfo(b_i.dtype).eps * left)
@@ -109,7 +118,9 @@ def _solve(
             cutoff = max(goal, tuning.RECENTRE_AT_SHARE * left)
             rest = limit[p] - steps[p]
             state = edges, low, high, c[:n], b_i, rough
-            more = pair_steps(table, rows, rows, block, row_of, *state, cutoff, rest)
+            more = pair_steps(
+                table, rows, rows, block, row_of, *state, cutoff, rest, on_demand
+            )
             left = _centre(edges, low, high, c, b_i, b[p])
             steps[p] += more
         for k in range(n):

@@ -28,5 +28,5 @@ class Subproblem(NamedTuple):
         lower, upper, c = self.lower / unit, self.upper / unit, self.c / unit
         b_i, work = (self.b_i / unit).astype(dtype), np.empty((3, len(c)), dtype)
         state = self.edges, lower, upper, c, b_i, work
-        steps = pair_steps(*self.block, *state, cutoff / unit, limit)
+        steps = pair_steps(*self.block, *state, cutoff / unit, limit, None)
         return unit * c, unit * b_i.astype(float), steps

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from mlia_svm.fast.compiled.jit import compiled
 from mlia_svm.fast.compiled.threads import in_parallel, thread_count
 from mlia_svm.fast.kernel.matrix import KernelMatrix
 from mlia_svm.fast.kernel.named import is_named
-from mlia_svm.fast.smo.inner_loop import MAX_BLOCK
+from mlia_svm.fast.kernel.single import SingleGram
+from mlia_svm.fast.smo.on_demand import OnDemand
+from mlia_svm.fast.smo.ranking import MAX_BLOCK
 
 
-class Table(NamedTuple):
+@dataclass
+class Table:
     """The Gram matrix of some rows of a kernel matrix, in float64."""
 
     values: Array
@@ -43,6 +46,42 @@ class Table(NamedTuple):
         """The most by which a score of each problem may be off."""
         magnitude = self.largest * np.abs(c).sum(axis=1, keepdims=True)
         return np.asarray(rough_rounding(magnitude, c.shape[1], self.precision))
+
+    def on_demand(self, size: int) -> OnDemand | None:
+        """Room for one thread to compute its rows in, if they are not held."""
+        return None
+
+    def row_ns(self, size: int) -> float:
+        return 0.0
+
+
+class NoTable(Table):
+    """It stands in where few rows will be used. They are computed when SMO asks for them."""
+
+    def __init__(self, K: KernelMatrix, single: SingleGram) -> None:
+        everyone = np.arange(K.X.shape[0])
+        super().__init__(np.empty((0, 0)), everyone, K.gram.largest, K.gram.precision)
+        self.K, self.single = K, single
+
+    @classmethod
+    def instead(cls, K: KernelMatrix, rows: int, sizes: Array) -> "NoTable | None":
+        """If it is the cheapest way to problems of these sizes, which share so many rows."""
+        size, is_held = int(sizes.max()), K.table is not None
+        if is_held or size > min(MAX_BLOCK, 1.5 * most_rows(K)):
+            return None
+        by_table = tuning.table_ns(rows, rows**2 / 2, K.value_ns)
+        other = min(by_table, tuning.one_by_one_ns(sizes, K.value_ns))
+        is_best = tuning.on_demand_ns(sizes, K.X.shape[1], K.value_ns) < other
+        return cls(K, K.single) if is_best and K.single else None
+
+    def scores(self, points: Array, c: Array, wanted: Array) -> Array:
+        return self.K.scores(points, c, wanted)
+
+    def on_demand(self, size: int) -> OnDemand:
+        return OnDemand.with_room(self.single, size)
+
+    def row_ns(self, size: int) -> float:
+        return size * self.single.value_ns
 
 
 class Tables:
