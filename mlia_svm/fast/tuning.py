@@ -208,6 +208,7 @@ def quick_interior_point_ns(n: int) -> float:
 # Stacks of small problems, on a table of kernel values.
 STACK_ENTRIES = 2**16  # variables that are posed and judged at a time
 GROUP_ROWS = 1024  # of the classes whose values with another group's make one table
+ON_DEMAND_PROBLEM_NS = 1e5  # Python's overhead, where no table gives the scores
 STACK_ROUNDS = 6
 RECENTRE_AT_SHARE = 0.02  # of the violation when the bias was last taken off
 # With fewer it saves no time, and an example by hand would lose its exact answer.
@@ -230,7 +231,7 @@ def on_demand_ns(sizes: Array, features: int, value_ns: float) -> float:
     if sizes.max() * features > 2e6:  # the tiles would leave the processor's cache
         return math.inf
     rows = float(sizes**2 @ (0.25 * value_ns + sizes / 8000))
-    return rows + float(1e5 * len(sizes) + sizes.sum() * features)
+    return rows + float(ON_DEMAND_PROBLEM_NS * len(sizes) + sizes.sum() * features)
 
 
 def pair_step_ns(size: int) -> float:

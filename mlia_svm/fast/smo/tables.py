@@ -66,13 +66,14 @@ class NoTable(Table):
     @classmethod
     def instead(cls, K: KernelMatrix, rows: int, sizes: Array) -> "NoTable | None":
         """If it is the cheapest way to problems of these sizes, which share so many rows."""
-        size, is_held = int(sizes.max()), K.table is not None
-        if is_held or size > min(MAX_BLOCK, 1.5 * most_rows(K)):
-            return None
         by_table = tuning.table_ns(rows, rows**2 / 2, K.value_ns)
+        if K.table is not None or by_table < tuning.ON_DEMAND_PROBLEM_NS * len(sizes):
+            return None
+        if sizes.max() > min(MAX_BLOCK, 1.5 * most_rows(K)) or not K.single:
+            return None
         other = min(by_table, tuning.one_by_one_ns(sizes, K.value_ns))
         is_best = tuning.on_demand_ns(sizes, K.X.shape[1], K.value_ns) < other
-        return cls(K, K.single) if is_best and K.single else None
+        return cls(K, K.single) if is_best else None
 
     def scores(self, points: Array, c: Array, wanted: Array) -> Array:
         return self.K.scores(points, c, wanted)
