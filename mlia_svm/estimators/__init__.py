@@ -6,7 +6,7 @@ from mlia_svm.estimators.linear import LinearSVC, LinearSVR
 from mlia_svm.estimators.outliers import OneClassSVM
 from mlia_svm.estimators.pegasos_classifier import PegasosClassifier
 from mlia_svm.estimators.regressors import SVR, NuSVR
-from mlia_svm.estimators.search import PathSearchCV
+from mlia_svm.estimators.search.path_search import PathSearchCV
 
 __all__ = [
     "SVC",

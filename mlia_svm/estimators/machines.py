@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mlia_svm.core import Certificate
 from mlia_svm.core.checks import Array, Matrix, Values
-from mlia_svm.core.pieces import row_blocks
+from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.fast import KernelMatrix, Multipliers, to_dense
 
@@ -90,6 +90,7 @@ class Machines(NamedTuple):
             weights[places] = self.coefficients
         else:
             weights = sparse.coo_array((self.coefficients, places), shape)
-        parts = row_blocks(len(rows), len(support))
+        room = min(BLOCK_ENTRIES, K.cache_mb * 2**20 / 8 / 16)  # beside a full cache
+        parts = pieces(len(rows), max(32, int(room / (1 + len(support)))))
         sums = [(weights @ K.block(support, rows[some])).T for some in parts]
         return np.asarray(np.concatenate(sums) + self.b)

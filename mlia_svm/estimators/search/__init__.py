@@ -3,7 +3,3 @@
 `plan` sorts the candidates into paths. `stacked` trains a path on one kernel matrix, and
 `one_by_one` by calls of `fit`. What neither can do is left to scikit-learn.
 """
-
-from mlia_svm.estimators.search.path_search import PathSearchCV
-
-__all__ = ["PathSearchCV"]

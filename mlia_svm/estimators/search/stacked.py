@@ -78,8 +78,8 @@ def stacked(
                 posed.append(Posed.of(model, X, fold))
     for alike in grouped(posed, lambda each: (_identity(each.kernel), each.classes)):
         with suppress(Exception):
-            walk = Walk(X, alike, path, model.cache_size / threads, progress)
-            for found in walk.results(scoring):
+            cache_mb = model.cache_size / threads
+            for found in Walk(X, alike, path, cache_mb, progress).results(scoring):
                 results |= found
                 progress.update(len(found))
     return results

@@ -1,8 +1,9 @@
 """An explorer of a finished search over C and gamma (chapter 16)."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
+from matplotlib.patches import Rectangle
 
 from mlia_svm.core.checks import Array
 from mlia_svm.viz.digits import draw_digits
@@ -11,16 +12,19 @@ from mlia_svm.viz.style import ORANGE, figure
 
 
 def explore_map(
-    X: Array, y: Array, guesses: Mapping[tuple[float, float], Array]
+    X: Array,
+    y: Array,
+    errors: Mapping[tuple[float, float], int],
+    predict: Callable[[float, float], Array],
 ) -> Explorer:
-    """The errors among the cross-validated predictions of each (C, gamma), and their images."""
-    Cs, gammas = (sorted(set(values)) for values in zip(*guesses, strict=True))
-    wrong = np.array([[np.sum(guesses[C, gamma] != y) for gamma in gammas] for C in Cs])
+    """The errors of each (C, gamma), and the images that `predict(C, gamma)` gets wrong."""
+    Cs, gammas = (sorted(set(values)) for values in zip(*errors, strict=True))
+    wrong = np.array([[errors[C, gamma] for gamma in gammas] for C in Cs])
     grid, images = figure(2, height=4.2)
     grid.imshow(np.log1p(wrong), "Blues", origin="lower", alpha=0.6, aspect="auto")
     for (up, across), count in np.ndenumerate(wrong):
-        grid.text(across, up, count, ha="center", va="center")
-    grid.set_xticks(range(len(gammas)), [f"{gamma:g}" for gamma in gammas], size=8)
+        grid.text(across, up, count, ha="center", va="center", size=8)
+    grid.set_xticks(range(len(gammas)), [f"{g:g}" for g in gammas], size=8, rotation=45)
     grid.set_yticks(range(len(Cs)), [f"{C:g}" for C in Cs])
     grid.set(xlabel="gamma", ylabel="C", title="cross-validation errors")
     images.set(xlabel="true digit → prediction", ylabel="the first errors")
@@ -28,14 +32,14 @@ def explore_map(
     images.set_aspect("equal")
 
     def draw(C: float, gamma: float) -> str:
-        guess = guesses[C, gamma]
+        guess = predict(C, gamma)
         misread = np.flatnonzero(guess != y)
-        outline = {"facecolors": "none", "edgecolors": ORANGE, "linewidths": 2}
-        grid.scatter(gammas.index(gamma), Cs.index(C), 950, marker="s", **outline)
+        corner = gammas.index(gamma) - 0.5, Cs.index(C) - 0.5
+        grid.add_patch(Rectangle(corner, 1, 1, fill=False, color=ORANGE, linewidth=2))
         draw_digits(images, X[misread], [f"{y[k]} → {guess[k]}" for k in misread], 6, 4)
         commonest = np.unique(guess, return_counts=True)[1].max() / len(y)
         return (
-            f"C = {C:g}, gamma = {gamma:g}:  {len(misread):,} of {len(y):,} misclassified\n"
+            f"C = {C:g}, gamma = {gamma:g}:  {errors[C, gamma]:,} of {len(y):,} misclassified\n"
             f"the commonest prediction is made for {commonest:.0%} of the images"
         )
 
