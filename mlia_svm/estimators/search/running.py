@@ -1,5 +1,6 @@
 """Turn families of candidates into jobs, and spread those over threads or joblib's workers."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -17,7 +18,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from mlia_svm.estimators.base import KernelMachine
 from mlia_svm.estimators.kernel_choice import is_function, is_precomputed
 from mlia_svm.estimators.search import tuning
-from mlia_svm.estimators.search.folds import Features, Results, Search
+from mlia_svm.estimators.search.folds import Features, Fold, Results, Search
 from mlia_svm.estimators.search.one_by_one import one_by_one
 from mlia_svm.estimators.search.plan import Family, Path
 from mlia_svm.estimators.search.progress import Progress
@@ -43,7 +44,7 @@ class Task(NamedTuple):
             paths = [path for path in paths if not _can_stack(path, scoring)]
             shared = [path for path in self.paths if _can_stack(path, scoring)]
             for path in shared:
-                for some in _dealt(folds, threads / len(shared)):
+                for some in _dealt(folds, math.ceil(threads / len(shared))):
                     yield partial(stacked, search.X, some, path, scoring, threads)
         for fold in folds if paths else []:
             with suppress(Exception):  # a plain fit will report it
@@ -110,9 +111,9 @@ def _tasks(family: Family, folds: list[int], workers: int) -> Iterator[Task]:
     """Enough to keep the workers busy, cut where the least is shared."""
     estimator, paths, wanted = *family, 2 * workers
     if isinstance(estimator, Pipeline):
-        by_fold, by_path = len(folds), wanted / len(folds)
+        by_fold, by_path = len(folds), math.ceil(wanted / len(folds))
     else:
-        by_fold, by_path = wanted / len(paths), len(paths)
+        by_fold, by_path = math.ceil(wanted / len(paths)), len(paths)
     for some in _dealt(folds, by_fold):
         yield from (Task(estimator, own, some) for own in _dealt(paths, by_path))
 
@@ -144,12 +145,12 @@ def _in_threads(jobs: Iterator[Job], threads: int, progress: Progress) -> Result
     return {key: one for future in futures for key, one in future.result().items()}
 
 
-def _dealt(items: list[Any], hands: float) -> list[list[Any]]:
-    count = min(len(items), int(np.ceil(hands)))
+def _dealt(items: list[Any], hands: int) -> list[list[Any]]:
+    count = min(len(items), hands)
     return [items[k::count] for k in range(count)]
 
 
-def _repeats(fold: Any) -> bool:
+def _repeats(fold: Fold) -> bool:
     """Whether it has a training row twice, as a bootstrap does."""
     return bool(np.bincount(fold.train.rows).max(initial=0) > 1)
 
