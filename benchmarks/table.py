@@ -17,7 +17,7 @@ from typing import NamedTuple
 from inputs import Data, load
 from jobs import JOBS, Job
 from scipy import sparse
-from tasks import INTEL, OURS, PANDAS, SCIKIT_LEARN, Predict
+from tasks import INTEL, OURS, PANDAS, SCIKIT_LEARN, Load, Predict
 from timing import peak_bytes, print_table, typical_time
 
 PEERS = {SCIKIT_LEARN: "scikit-learn"}
@@ -89,6 +89,8 @@ def measured(group: str, job: Job, data: Data) -> Result:
     seconds, peak, ours = our_cost(job, data)
     leads, is_right, growth = {}, job.task.is_converged(ours), ""
     for peer in PEERS if job.has_peers else ():
+        if peer == PANDAS and not isinstance(job.task, Load):
+            continue
         with warnings.catch_warnings(action="ignore"):
             if call := job.task.call(peer, data):
                 theirs, answer = typical_time(call)
