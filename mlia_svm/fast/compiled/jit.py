@@ -41,4 +41,15 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), generate
 
 
+def _take_next(_: Any, counter: Any) -> Any:
+    """counter[0], which goes up by one. No two threads get the same number."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(counter)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", data, data.type.pointee(1), "monotonic")
+
+    return counter.dtype(counter), generate
+
+
 prefetch: Any = intrinsic(_prefetch)
+take_next: Any = intrinsic(_take_next)

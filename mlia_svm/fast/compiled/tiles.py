@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.jit import compiled, take_next
 from mlia_svm.fast.compiled.rows import Rows, squared_distance
 from mlia_svm.fast.compiled.simd import (
     PART_BYTES,
@@ -59,7 +59,7 @@ class Target(NamedTuple):
     """What becomes of K[A, B]. `weights` or `slots` is empty where that part is not wanted."""
 
     weights: Array
-    sums: Array  # one row, with room for a whole last tile, that gains weights @ K
+    sums: Array  # its rows, with room for a whole last tile, together gain weights @ K
     slots: Array
     table: Array  # row i of K goes to table[slots[i]]
     at: int  # B's first column in `sums` and `table`
@@ -194,42 +194,52 @@ def tiles(
     B: Side,
     target: Target,
     scratch: Scratch,
-    part: int,
+    taken: Array,
     parts: int,
 ) -> None:
-    """Compute one in every `parts` tiles of K[A, B]."""
+    """K[A, B]. A part is one in every `parts` tiles, and a thread takes the next part left."""
     values, width = scratch.values, scratch.values.shape[1]
-    for start in range(part * width, len(B.chosen), parts * width):
-        tile = B.chosen[start : start + width]
-        rows = A.chosen[: start + width if target.mirrored else len(A.chosen)]
-        write_tile(B, tile, scratch)
-        for first in range(0, len(rows), GROUP):
-            group = rows[first : first + GROUP]
-            dot_products(A.rows, group, scratch)
-            apply_formula(formula, A, group, B, tile, values)
-            _deliver(values, first, len(group), start, len(tile), target)
-        forget_tile(B.rows, tile, scratch.line_of)
+    part = take_next(taken)
+    while part < parts:
+        for start in range(part * width, len(B.chosen), parts * width):
+            tile = B.chosen[start : start + width]
+            rows = A.chosen[: start + width if target.mirrored else len(A.chosen)]
+            write_tile(B, tile, scratch)
+            for first in range(0, len(rows), GROUP):
+                group = rows[first : first + GROUP]
+                dot_products(A.rows, group, scratch)
+                apply_formula(formula, A, group, B, tile, values)
+                _deliver(values, first, len(group), start, len(tile), target, part)
+            forget_tile(B.rows, tile, scratch.line_of)
+        part = take_next(taken)
 
 
 @compiled
 def _deliver(
-    values: Array, first: int, height: int, start: int, width: int, target: Target
+    values: Array,
+    first: int,
+    height: int,
+    start: int,
+    width: int,
+    target: Target,
+    part: int,
 ) -> None:
     """`values` holds K[first : first + height, start : start + width]."""
     weights, sums, slots, table, at, mirrored = target
+    own = part if len(sums) > 1 else 0
     above = min(height, start - first) if mirrored else 0
     if len(weights):
         total = broadcast(0, values)
         for k in range(height):
             weight = broadcast(weights[first + k], values)
             total = fma(weight, load(values, k, 0), total)
-        accumulate(sums, 0, at + start, total)
+        accumulate(sums, own, at + start, total)
         across = weights[start : start + width]
         for k in range(above):
             image = 0.0
             for j in range(len(across)):
                 image += across[j] * values[k, j]
-            sums[0, at + first + k] += image
+            sums[own, at + first + k] += image
     if len(slots):
         for k in range(height):
             if width == values.shape[1]:

@@ -1,5 +1,6 @@
 """The Gram matrices of the four kernels that have a formula in the dot product."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,42 +67,39 @@ class NamedGram(Gram):
         mirrored = mirrored and self.A is self.B
         count = len(rows) * len(columns) // (1 + mirrored)
         self.count(count)
-        most = min(int(self.value_ns * count / tuning.THREAD_NS), len(columns) // 32)
-        threads = parts = min(most, thread_count()) if most > 1 else 1
-        # Mirror images add to other parts' columns, so the parts must not depend on the threads.
+        lanes, most = (
+            simd.lanes(self.dtype),
+            int(self.value_ns * count / tuning.THREAD_NS),
+        )
+        parts = -(-len(columns) // lanes)
+        threads = min(most, parts, thread_count()) if min(most, parts) > 1 else 1
+        # Mirror images add to other parts' columns, so each part needs sums of its own.
         if overlap := mirrored and len(weights) > 0:
             parts = max(1, min(most, tuning.MIRRORED_PARTS))
-        room = len(columns) + simd.lanes(self.dtype)
-        sums = np.zeros((parts if overlap else 1, 1, room))
+        sums = np.zeros((parts if overlap else 1, len(columns) + lanes))
         weights = weights.astype(self.dtype)
         height = tuning.rows_at_once(self._per_row, self.value_ns * len(columns))
         for down in pieces(len(rows), height):
             at, own = (down.start, slice(down.start, None)) if mirrored else (0, down)
             a = self.a._replace(chosen=rows[down])
             b = self.b._replace(chosen=columns[at:])
-            targets = [
-                tiles.Target(weights[own], each, slots[own], table, at, mirrored)
-                for each in sums
-            ]
-            self._share(a, b, targets, parts, threads)
-        return np.asarray(sums.sum(axis=0)[0, : len(columns)])
+            target = tiles.Target(weights[own], sums, slots[own], table, at, mirrored)
+            job = partial(self._take_tiles, a, b, target, np.zeros(1, int), parts)
+            in_parallel(job, threads)
+        return np.asarray(sums.sum(axis=0)[: len(columns)])
 
-    def _share(
+    def _take_tiles(
         self,
         a: tiles.Side,
         b: tiles.Side,
-        targets: list[tiles.Target],
+        target: tiles.Target,
+        taken: Array,
         parts: int,
-        threads: int,
+        thread: int,
     ) -> None:
-        def job(thread: int) -> None:
-            if thread not in self._scratch:
-                self._scratch[thread] = scratch_for(self.B, self.dtype)
-            for part in range(thread, parts, threads):
-                target, scratch = targets[part % len(targets)], self._scratch[thread]
-                tiles.tiles(self.formula, a, b, target, scratch, part, parts)
-
-        in_parallel(job, threads)
+        if thread not in self._scratch:
+            self._scratch[thread] = scratch_for(self.B, self.dtype)
+        tiles.tiles(self.formula, a, b, target, self._scratch[thread], taken, parts)
 
 
 class LinearGram(NamedGram):
