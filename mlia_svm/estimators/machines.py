@@ -11,6 +11,7 @@ from mlia_svm.core.checks import Array, Matrix, Values
 from mlia_svm.core.pieces import BLOCK_ENTRIES, pieces
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.fast import KernelMatrix, Multipliers, to_dense
+from mlia_svm.fast.kernel.held import add_terms
 
 
 class Machines(NamedTuple):
@@ -83,14 +84,12 @@ class Machines(NamedTuple):
         """Of these rows of the kernel matrix, with a column for each machine."""
         if self.W is not None:
             return np.asarray(to_dense(K.X[rows] @ self.W.T) + self.b)
-        support, columns = np.unique(self.rows, return_inverse=True)
-        places, shape = (self.owners, columns), (len(self.b), len(support))
-        if shape[0] * shape[1] < 16 * len(columns):  # as with few classes
-            weights: Matrix = np.zeros(shape)
-            weights[places] = self.coefficients
-        else:
-            weights = sparse.coo_array((self.coefficients, places), shape)
+        is_support = np.bincount(self.rows) > 0
+        support, places = is_support.nonzero()[0], is_support.cumsum()[self.rows] - 1
         room = min(BLOCK_ENTRIES, K.cache_mb * 2**20 / 8 / 16)  # beside a full cache
-        parts = pieces(len(rows), max(32, int(room / (1 + len(support)))))
-        sums = [(weights @ K.block(support, rows[some])).T for some in parts]
-        return np.asarray(np.concatenate(sums) + self.b)
+        sums = []
+        for some in pieces(len(rows), max(32, int(room / (1 + len(support))))):
+            values = K.block(support, rows[some])
+            sums.append(np.zeros((len(self.b), values.shape[1])))
+            add_terms(values, places, self.coefficients, self.owners, sums[-1])
+        return np.asarray(np.concatenate(sums, axis=1).T + self.b)

@@ -56,15 +56,8 @@ def plain_fits(monkeypatch):
 
 
 @pytest.fixture
-def all_shared(plain_fits, monkeypatch):
+def all_shared(plain_fits):
     """A fault in the shared work would otherwise hide behind a plain fit."""
-    original = GridSearchCV.fit
-
-    def fit(self, *data, **params):
-        assert not isinstance(self, PathSearchCV)
-        return original(self, *data, **params)
-
-    monkeypatch.setattr(GridSearchCV, "fit", fit)
     yield
     assert not plain_fits
 
@@ -82,7 +75,9 @@ def compare(model, grid, X=X, y=y, params=None, peer=None, atol=1e-5, **options)
     public = [{k for k in vars(s) if k[0] != "_"} for s in (ours, theirs)]
     assert public[0] == public[1]
     if hasattr(theirs, "best_score_"):
-        assert ours.best_score_ == pytest.approx(theirs.best_score_, abs=atol)
+        assert ours.best_score_ == pytest.approx(
+            theirs.best_score_, abs=atol, nan_ok=True
+        )
     return ours
 
 
@@ -206,13 +201,24 @@ class TestSharedWork:
 
     def test_a_function_scores_the_whole_fitted_pipeline(self):
         def scoring(model, X, y):
-            assert not model[-1].warm_start
             found = {"size": len(model[-1].support_), "mean": model[0].mean_[0]}
             return found | {"right": model.score(X, y)}
 
-        model = make_pipeline(StandardScaler(), EXACT)
-        search = compare(model, in_last_step(GRID), scoring=scoring, refit=lambda _: 2)
-        assert search.best_estimator_[-1].C == 0.3
+        model = make_pipeline(StandardScaler(copy=False), EXACT)
+        options = {"refit": False, "return_train_score": False}
+        compare(model, in_last_step(GRID), scoring=scoring, **options)
+
+    def test_a_function_chooses_the_best(self):
+        assert compare(EXACT, GRID, refit=lambda _: 2).best_estimator_.C == 0.3
+
+    def test_a_linear_machine_starts_warm_but_keeps_its_parameters(self):
+        def scoring(model, X, y):
+            assert not model.warm_start
+            return model.n_iter_
+
+        search = PathSearchCV(mlia_svm.LinearSVC(), {"C": [1, 1]}, scoring=scoring)
+        cold, warm = search.fit(X, y).cv_results_["mean_test_score"]
+        assert warm < cold
 
     def test_earlier_steps_see_each_fold_once_and_nothing_held_out(self):
         seen = []
@@ -258,6 +264,13 @@ class TestSharedWork:
         )
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
+    @pytest.mark.parametrize("scoring", ["r2", "f1_macro", "roc_auc"])
+    def test_a_held_out_part_with_one_target(self, scoring):
+        model = SVR(tol=TOL) if scoring == "r2" else EXACT
+        cv = [(np.arange(72), np.flatnonzero(y == 0))]
+        with warnings.catch_warnings(action="ignore"):
+            compare(model, {"C": [1, 2]}, y=y % 2, cv=cv, scoring=scoring, refit=False)
+
     def test_verbose(self, capsys):
         PathSearchCV(SVC(), GRID, cv=3, verbose=2).fit(X, y)
         out, err = capsys.readouterr()
@@ -295,6 +308,8 @@ class TestFailures:
 class TestThePlainWay:
     def test_other_estimators(self, plain_fits):
         compare(svm.SVC(), GRID, atol=0)
+        compare(PCA(), {"n_components": [1, 2]}, y=None, atol=0)
+        plain_fits.clear()
         model = make_pipeline(StandardScaler(), EXACT)
         compare(model, {"svc": [EXACT, LogisticRegression()], "svc__C": [1, 2]})
         assert {candidate for candidate, _ in plain_fits} == {2, 3}

@@ -1,6 +1,5 @@
 """The data of a search, and a fold's rows as the last step of a pipeline sees them."""
 
-import time
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.metaestimators import _safe_split
-from sklearn.utils.validation import _check_method_params
+from sklearn.utils.validation import _check_method_params, _num_samples
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.estimators.search.scoring import Part, Scoring
@@ -39,9 +38,7 @@ class Search(NamedTuple):
             y = None if self.y is None else _safe_indexing(self.y, rows)
             return Part(rows, y, _check_method_params(self.X, params, rows))
 
-        everyone = np.arange(
-            self.X.shape[0] if hasattr(self.X, "shape") else len(self.X)
-        )
+        everyone = np.arange(_num_samples(self.X))
         train, test = (everyone[np.asarray(rows)] for rows in self.splits[number])
         scored = [test, train][: 1 + self.scores_train]
         parts = [part(rows, self.score_params) for rows in scored]
@@ -51,30 +48,34 @@ class Search(NamedTuple):
 class Features(NamedTuple):
     """A fold after the earlier steps, which were fitted to its training rows alone."""
 
-    fold: Fold
     estimator: Any  # with those steps fitted
+    X: Any  # all rows, before those steps
+    fold: Fold
     train: Any
     scored: list[Any]
-    given: list[Any]  # the scored rows before those steps
-    seconds: float
 
     @classmethod
     def of(cls, estimator: Any, X: Any, fold: Fold) -> "Features":
-        start, (rows, y, params) = time.perf_counter(), fold.train
+        rows, y, params = fold.train
         train = _safe_split(estimator, X, None, rows)[0]
-        given = [_safe_split(estimator, X, None, p.rows, rows)[0] for p in fold.scored]
-        scored = given
+        scored = [_safe_split(estimator, X, None, p.rows, rows)[0] for p in fold.scored]
         if isinstance(estimator, Pipeline):
-            estimator, last = clone(estimator), estimator.steps[-1][0] + "__"
-            estimator.steps[-1] = last[:-2], "passthrough"
+            estimator, name = clone(estimator), estimator.steps[-1][0]
+            estimator.steps[-1], last = (name, "passthrough"), f"{name}__"
             earlier = {k: v for k, v in params.items() if not k.startswith(last)}
             params = {k.removeprefix(last): params[k] for k in params.keys() - earlier}
             train = estimator.fit_transform(train, y, **earlier)
             for _, step in estimator.steps:
                 if step not in (None, "passthrough"):
                     scored = [step.transform(each) for each in scored]
-        fold = fold._replace(train=Part(rows, y, params))
-        return cls(fold, estimator, train, scored, given, time.perf_counter() - start)
+        return cls(
+            estimator, X, fold._replace(train=Part(rows, y, params)), train, scored
+        )
+
+    def given(self, part: Part) -> Any:
+        """A fresh copy of its rows of X, as a step may change them in place."""
+        train = self.fold.train.rows
+        return _safe_split(self.estimator, self.X, None, part.rows, train)[0]
 
     def whole(self, model: Any) -> Any:
         """The user's estimator, with this as its last step."""

@@ -1,10 +1,11 @@
-"""Walk a path in one fold by calls of `fit`, each starting from the answer before."""
+"""Walk a path in one fold by calls of `fit`. A linear machine starts from the answer before."""
 
 import time
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
+from mlia_svm.estimators.linear import LinearSVC, LinearSVR
 from mlia_svm.estimators.search.folds import Features, Results, result
 from mlia_svm.estimators.search.plan import Path, changed
 from mlia_svm.estimators.search.progress import Progress
@@ -24,7 +25,7 @@ def one_by_one(
         with suppress(Exception):  # a plain fit will report it
             _fit(model, features)
             # An answer that is cut short depends on its start.
-            last = model if _can_start_warm(model) and model.converged_ else None
+            last = model if _starts_warm(model) and model.converged_ else None
             fitted = time.perf_counter()
             scores = _scores(model, features, scoring)
             times = fitted - start, time.perf_counter() - fitted
@@ -34,13 +35,14 @@ def one_by_one(
     return results
 
 
-def _can_start_warm(model: Any) -> bool:
-    return hasattr(model, "warm_start") and hasattr(model, "tol")
+def _starts_warm(model: Any) -> bool:
+    """A kernel machine would spend more on the scores of its start than it saves."""
+    return isinstance(model, LinearSVC | LinearSVR)
 
 
 def _fit(model: Any, features: Features) -> None:
     _, y, params = features.fold.train
-    asked = {"warm_start": model.warm_start} if _can_start_warm(model) else {}
+    asked = {"warm_start": model.warm_start} if _starts_warm(model) else {}
     vars(model).update(dict.fromkeys(asked, True))
     model.fit(features.train, y, **params)
     vars(model).update(asked)
@@ -48,8 +50,8 @@ def _fit(model: Any, features: Features) -> None:
 
 def _scores(model: Any, features: Features, scoring: Scoring) -> list[Any]:
     if not scoring.only_predicts:
-        parts = zip(features.given, features.fold.scored, strict=True)
-        return [scoring.of(features.whole(model), X, part) for X, part in parts]
+        whole, parts = features.whole(model), features.fold.scored
+        return [scoring.of(whole, features.given(part), part) for part in parts]
     return [
         (scoring.at_once(model, X, part) or [scoring.of(model, X, part)])[0]
         for X, part in zip(features.scored, features.fold.scored, strict=True)

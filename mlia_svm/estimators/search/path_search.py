@@ -13,16 +13,16 @@ from sklearn.model_selection._validation import (
     _warn_or_raise_about_fit_failures,
 )
 from sklearn.utils import indexable
-from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.parallel import delayed
 from sklearn.utils.validation import _check_method_params
 from tqdm import tqdm
 
 from mlia_svm.estimators.linear_model import is_dask
 from mlia_svm.estimators.search import tuning
 from mlia_svm.estimators.search.folds import Results, Search
-from mlia_svm.estimators.search.plan import Family, families
+from mlia_svm.estimators.search.plan import families
 from mlia_svm.estimators.search.progress import Progress
-from mlia_svm.estimators.search.running import run
+from mlia_svm.estimators.search.running import each_result, run
 from mlia_svm.estimators.search.scoring import Scoring
 
 Grid = list[dict[str, Any]]
@@ -36,7 +36,7 @@ class PathSearchCV(GridSearchCV):
 
     - the earlier steps are fitted once for each fold, to its training rows alone;
     - a Gram matrix that fits in `cache_size` is computed once, for every C, nu and epsilon;
-    - all C and folds on one Gram matrix are solved in one compiled call;
+    - the fits on one Gram matrix are solved together, in compiled loops;
     - a linear machine starts from the answer at the C before.
 
     Every fit is certified to `tol`, or warns. Its answer can differ from a plain fit's
@@ -60,10 +60,8 @@ class PathSearchCV(GridSearchCV):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Score every candidate in every fold. `params` are as in `GridSearchCV.fit`."""
         self._validate_params()
-        grid = list(ParameterGrid(self.param_grid))
         is_routed = params and get_config()["enable_metadata_routing"]
-        is_plain = is_routed or is_dask(X) or getattr(self, "_skl_callbacks", None)
-        if is_plain or not (shared := families(self.estimator, grid)):
+        if is_routed or is_dask(X) or getattr(self, "_skl_callbacks", None):
             super().fit(X, y, **params)
             return self
         scorer, refit_metric = self._get_scorers()
@@ -73,7 +71,8 @@ class PathSearchCV(GridSearchCV):
         scoring = Scoring(self.scoring, scorer, self.error_score)
         given = routed.estimator.fit, routed.scorer.score
         search = Search(X, y, splits, *given, scoring, bool(self.return_train_score))
-        fits = self._fits(search, grid, shared)
+        grid = list(ParameterGrid(self.param_grid))
+        fits = self._fits(search, grid)
         self.multimetric_ = isinstance(fits[0]["test_scores"], dict)
         if callable(self.scoring) and self.multimetric_:
             self._check_refit_for_multimetric(fits[0]["test_scores"])
@@ -95,13 +94,13 @@ class PathSearchCV(GridSearchCV):
                 "cv.split and cv.get_n_splits return inconsistent results. "
                 f"Expected {count} splits, got {len(splits)}"
             )
-        if not splits:
-            raise ValueError("No fits were performed. Was the CV iterator empty?")
         return splits
 
-    def _fits(self, search: Search, grid: Grid, shared: list[Family]) -> Grid:
+    def _fits(self, search: Search, grid: Grid) -> Grid:
         """The scores and times of each candidate, fold by fold."""
         cells = list(product(range(len(grid)), range(len(search.splits))))
+        if not cells:
+            raise ValueError("No fits were performed. Is `cv` or `param_grid` empty?")
         if self.verbose:
             print(
                 f"Fitting {len(search.splits)} folds for each of {len(grid)} candidates, "
@@ -109,12 +108,19 @@ class PathSearchCV(GridSearchCV):
             )
         look = {"desc": type(self).__name__, "unit": " fits", "leave": False}
         with tqdm(total=len(cells), delay=tuning.BAR_DELAY_SECONDS, **look) as bar:
-            workers = self.n_jobs, self.pre_dispatch
+            shared, workers = (
+                families(self.estimator, grid),
+                (self.n_jobs, self.pre_dispatch),
+            )
             found = run(search, shared, *workers, Progress(bar.update))
-        if self.verbose > 1:
-            _print_fits(found, grid, len(search.splits))
-        if left := [cell for cell in cells if cell not in found]:
-            found |= self._plain_fits(search, grid, left)
+            if self.verbose > 1:
+                _print_fits(found, grid, len(search.splits))
+            if left := [cell for cell in cells if cell not in found]:
+                for cell, fit in zip(
+                    left, self._plain_fits(search, grid, left), strict=True
+                ):
+                    found[cell] = fit
+                    bar.update()
         fits = [found[cell] for cell in cells]
         _warn_or_raise_about_fit_failures(fits, self.error_score)
         if callable(self.scoring):
@@ -123,9 +129,9 @@ class PathSearchCV(GridSearchCV):
 
     def _plain_fits(
         self, search: Search, grid: Grid, cells: list[tuple[int, int]]
-    ) -> Results:
+    ) -> Any:
         """Of other estimators, and of fits that failed, so that errors are scikit-learn's."""
-        fits = Parallel(self.n_jobs, pre_dispatch=self.pre_dispatch)(
+        calls = (
             delayed(_fit_and_score)(
                 clone(self.estimator),
                 search.X,
@@ -144,7 +150,7 @@ class PathSearchCV(GridSearchCV):
             )
             for candidate, fold in cells
         )
-        return dict(zip(cells, fits, strict=True))
+        return each_result(calls, self.n_jobs, self.pre_dispatch)
 
     def _choose(self, results: dict[str, Any], metric: Any) -> None:
         self.best_index_ = self._select_best_index(self.refit, metric, results)
@@ -156,7 +162,8 @@ class PathSearchCV(GridSearchCV):
         best = clone(self.estimator).set_params(**clone(self.best_params_, safe=False))
         start = time.perf_counter()
         self.best_estimator_ = best
-        best.fit(search.X, search.y, **search.fit_params)
+        data = [search.X] if search.y is None else [search.X, search.y]
+        best.fit(*data, **search.fit_params)
         self.refit_time_ = time.perf_counter() - start
         if hasattr(best, "feature_names_in_"):
             self.feature_names_in_ = best.feature_names_in_

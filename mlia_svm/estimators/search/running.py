@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
@@ -57,8 +57,8 @@ class Task(NamedTuple):
                     else:
                         yield partial(one_by_one, features, path, scoring)
 
-    def run(self, search: Search, threads: int, progress: Any = None) -> Results:
-        jobs, progress = self.jobs(search, threads), progress or Progress()
+    def run(self, search: Search, threads: int, progress: Progress) -> Results:
+        jobs = self.jobs(search, threads)
         if threads > 1:
             return _in_threads(jobs, threads, progress)
         return {key: one for job in jobs for key, one in job(progress).items()}
@@ -88,12 +88,23 @@ def run(
             results |= Task(*family, folds).run(search, own, progress)
         return results
     tasks = (task for each in families for task in _tasks(each, folds, workers))
-    kind = "generator" if backend.supports_return_generator else "list"
-    parallel = Parallel(n_jobs, pre_dispatch=pre_dispatch, return_as=kind)
-    for found in parallel(delayed(Task.run)(task, search, 1) for task in tasks):
+    calls = (delayed(_in_worker)(task, search.X, search[1:]) for task in tasks)
+    for found in each_result(calls, n_jobs, pre_dispatch):
         results |= found
         progress.update(len(found))
     return results
+
+
+def each_result(calls: Iterable[Any], n_jobs: int | None, pre_dispatch: Any) -> Any:
+    """In order, and as they come if joblib's backend allows."""
+    is_lazy = getattr(get_active_backend()[0], "supports_return_generator", False)
+    kind = "generator" if is_lazy else "list"
+    return Parallel(n_jobs, pre_dispatch=pre_dispatch, return_as=kind)(calls)
+
+
+def _in_worker(task: Task, X: Any, rest: tuple[Any, ...]) -> Results:
+    """As an argument by itself, X is sent to a Dask worker only once."""
+    return task.run(Search(X, *rest), 1, Progress())
 
 
 def _useful_threads(search: Search, family: Family, threads: int) -> int:

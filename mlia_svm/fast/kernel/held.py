@@ -67,6 +67,15 @@ def add_rows(table: Array, rows: Array, weights: Array, total: Array) -> None:
 
 
 @compiled
+def add_terms(
+    table: Array, rows: Array, weights: Array, owners: Array, totals: Array
+) -> None:
+    """The same with a total for each owner. BLAS's threads would spin long after such a product."""
+    for k, owner in enumerate(owners):
+        add_rows(table, rows[k : k + 1], weights[k : k + 1], totals[owner])
+
+
+@compiled
 def _probe(K: Array, probe: Array, down: Array, across: Array) -> int:
     """probe @ K and K @ probe in one pass. It returns the bits of the largest |K_ij|."""
     largest = 0
