@@ -84,7 +84,7 @@ def test_options_row_names_and_unseen_values_reach_the_answers(shell, write, cap
     assert heading == "row,code,prediction,empty_cells,unseen_values"
     assert first == "A,07,1,1,0" and second.startswith("B,08,") and second[-3:] == "0,1"
 
-    tune = next(k for k, source in enumerate(CODE) if "PathSearchCV(" in source)
+    tune = next(k for k, source in enumerate(CODE) if "mine.grid = " in source)
     shell.run_cell(CODE[tune]).raise_error()
     figure = next(source for source in CODE[tune:] if "draw_confusion" in source)
     for stale in figure, CODE[PREDICT]:
