@@ -17,6 +17,7 @@ from mlia_svm.estimators.common import (
 )
 from mlia_svm.estimators.validation import INPUT, encoded_labels
 from mlia_svm.fast import LinearOptions
+from mlia_svm.fast.compiled.threads import threads_from_blas
 from mlia_svm.fast.linear.cluster.shard import Outline, Shard
 from mlia_svm.fast.linear.cluster.solver import ClusterData
 from mlia_svm.fast.linear.cluster.tuning import shard_count
@@ -37,7 +38,7 @@ def fit_on_dask(model: Any, X: Any, y: Any, sample_weight: Any) -> None:
     model._check_size(1)
     seed, squared = seed_from(model.random_state), model.loss == "squared_hinge"
     options = LinearOptions(float(model.tol), "l2", int(model.max_iter), seed)
-    with held(_recipes(X, y, sample_weight)) as shards:
+    with held(_recipes(X, y, sample_weight)) as shards, threads_from_blas():
         outlines = shards.set_up(Shard.outline)
         model.classes_, bounds = _classes_and_bounds(model, outlines)
         model._check_size(len(bounds))

@@ -20,6 +20,7 @@ from mlia_svm.estimators.common import (
 from mlia_svm.estimators.linear_model import LinearClassifier, counted_rows
 from mlia_svm.estimators.validation import checked_data
 from mlia_svm.fast import Pegasos, Survey, fit_pegasos
+from mlia_svm.fast.compiled.threads import threads_from_blas
 
 
 class PegasosClassifier(LinearClassifier):
@@ -111,7 +112,7 @@ class PegasosClassifier(LinearClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X, dense or sparse. The mean loss is weighted by `sample_weight`."""
         self._check_parameters()
-        with all_or_nothing(self):
+        with all_or_nothing(self), threads_from_blas():
             X, y = checked_data(self, X, y)
             classes, _, weights = weighted_classes(y, sample_weight, self.class_weight)
             self._start(classes)
@@ -134,7 +135,7 @@ class PegasosClassifier(LinearClassifier):
         Pegasos needs scaled features. After a `fit` on unscaled ones, its steps are tiny.
         """
         self._check_parameters()
-        with all_or_nothing(self):
+        with all_or_nothing(self), threads_from_blas():
             first = not hasattr(self, "classes_")
             X, y = checked_data(self, X, y, reset=first)
             check_classification_targets(y)

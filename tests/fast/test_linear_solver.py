@@ -2,11 +2,11 @@
 
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_wine, make_classification
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
-from mlia_svm import LinearSVC
+from mlia_svm import LinearSVC, PegasosClassifier
 from mlia_svm.fast.compiled.threads import thread_count
 from mlia_svm.fast.linear import solver, tuning
 
@@ -59,3 +59,13 @@ def test_an_error_in_any_thread_reaches_the_caller(failing, in_threads, monkeypa
         with pytest.raises(MemoryError):
             LinearSVC().fit(X, y)
         assert thread_count() == before
+
+
+@pytest.mark.parametrize("machine", [LinearSVC, PegasosClassifier])
+def test_long_vectors_give_the_same_bits_on_two_threads(machine):
+    """BLAS would share out their dot products, and add the parts in another order."""
+    X, y = make_classification(12_000, 5, random_state=0)
+    with threadpool_limits(1):
+        alone = machine().fit(X, y)
+    with threadpool_limits(2):
+        assert machine().fit(X, y).certificate_ == alone.certificate_

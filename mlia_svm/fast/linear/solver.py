@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import nullcontext
 from functools import reduce
 from itertools import islice
 
@@ -11,7 +10,7 @@ import numpy as np
 from mlia_svm.core.checks import Values
 from mlia_svm.core.pieces import pieces
 from mlia_svm.core.qp import DualProblem, DualSolution
-from mlia_svm.fast.compiled.threads import in_parallel, threads_from_blas
+from mlia_svm.fast.compiled.threads import in_parallel
 from mlia_svm.fast.linear import tuning
 from mlia_svm.fast.linear.data import Iterate, LinearData
 from mlia_svm.fast.linear.losses import Losses
@@ -44,6 +43,7 @@ def solve_each(
     starts: Sequence[Iterate | None],
     on_step: OnStep,
     keep: Callable[[int, DualProblem, DualSolution], None],
+    threads: int,
 ) -> None:
     """One answer for each start. `problems` gives one for an index, and a stack for a slice.
 
@@ -76,10 +76,9 @@ def solve_each(
             has_failed = True
             raise
 
-    is_shared = count > 1 and data.pass_ns > tuning.THREADS_FROM_NS
+    is_shared = data.pass_ns > tuning.THREADS_FROM_NS
     try:
-        with threads_from_blas() if is_shared else nullcontext(1) as threads:
-            in_parallel(work, min(count, threads))
+        in_parallel(work, min(count, threads) if is_shared else 1)
     finally:  # a Ctrl-C may come while this thread waits for the others
         has_failed = True
 
