@@ -47,6 +47,20 @@ def assert_same_optimum(model, other):
         )
 
 
+def test_a_constant_model_is_certified_where_a_shard_has_no_loss():
+    rows, labels = np.tile([[0.0], [7.0]], (6, 1)), np.arange(12) >= 10
+    model = LinearSVC(loss="hinge", C=0.1)
+    on_dask = clone(model).fit(da.from_array(rows, chunks=4), labels)
+    assert_same_optimum(on_dask, model.fit(rows, labels))
+
+
+def test_a_hard_margin_in_a_huge_column_is_certified():
+    times = 1.7e9 + 1e6 * X[:, :1]
+    labels, model = X[:, 0] > 4, LinearSVC(loss="hinge")
+    on_dask = clone(model).fit(da.from_array(times, chunks=100), labels)
+    assert_same_optimum(on_dask, model.fit(times, labels))
+
+
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(
     seed=st.integers(0, 1000),

@@ -15,12 +15,15 @@ from mlia_svm.fast.linear.data import _products
 
 def certificate(shards: Shards, w: Array, penalised: Array, n: int) -> Certificate:
     """Of w, and of the multipliers that the shards hold."""
-    is_free, shift = not penalised.all(), 0.0
+    is_free, shift, size = not penalised.all(), 0.0, 0.0
     if is_free:
         excess, size, room = np.sum(shards.each(_balance), axis=0)
         shift = excess / room if 1e-13 * size < abs(excess) < room else 0.0
     penalty = float(penalised @ w**2) / 2
-    parts = shards.each(_judged, w, shift, penalty / shards.count)
+    # A shard's rounding is a share of its own objective, which is 0 if it has no loss and w is 0.
+    # So each is lent a part of sum |c| / 2, which the optimum is no less than.
+    lent = max(float(size) / 2 - penalty, 0.0)
+    parts = shards.each(_judged, w, shift, (penalty + lent) / shards.count)
     proofs, *sums = zip(*parts, strict=True)
     v, v_sizes = np.sum(sums, axis=1)
     feasible = all(proof.feasible for proof in proofs)
@@ -28,7 +31,7 @@ def certificate(shards: Shards, w: Array, penalised: Array, n: int) -> Certifica
     # For a huge feature, v = sum_i c_i x_i is nothing but rounding error.
     v = np.where(np.abs(v - w) <= sum_rounding(4 * v_sizes, n), w, v)
     whole = Scores.of_weights(np.zeros(0), penalised * w, penalised * v)
-    primal = sum(proof.primal for proof in proofs)
+    primal = sum(proof.primal for proof in proofs) - lent
     dual = sum(proof.dual for proof in proofs) - whole.conjugate
     gap = sum(proof.gap for proof in proofs) + whole.mismatch
     return Certificate(
@@ -37,7 +40,7 @@ def certificate(shards: Shards, w: Array, penalised: Array, n: int) -> Certifica
         gap=gap if feasible else math.inf,
         kkt_violation=float(np.max([proof.kkt_violation for proof in proofs])),
         feasible=feasible,
-        rounding=max(proof.rounding for proof in proofs),
+        rounding=max(proof.rounding for proof in proofs) * (1 + lent / (primal or 1)),
         scale=primal,
     )
 

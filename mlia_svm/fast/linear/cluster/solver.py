@@ -72,7 +72,7 @@ class ClusterData:
         w, n_iter, tol = np.zeros(len(self.penalised)), 0, options.tol
         best: ClusterSolution | None = None
 
-        def judged() -> ClusterSolution:
+        def judged(w: Array) -> ClusterSolution:
             proof = certificate(self.shards, w, self.penalised, self.n)
             if best and not proof.smallest_tol <= best.certificate.smallest_tol:
                 return best._replace(n_iter=n_iter)
@@ -86,10 +86,13 @@ class ClusterData:
                     if on_step:
                         on_step()
                     if is_settled:
-                        best = judged()
+                        best = judged(w)
+                        if not (squared or best.certificate.meets(tol)):
+                            # Near a hard margin, this lifts the margins clear of rounding.
+                            best = judged((1 + tol / 4) * w)
                         if best.certificate.is_final(tol):
                             return best
-                return judged()
+                return judged(w)
 
     def _iterates(
         self, w: Array, squared: bool, options: LinearOptions
