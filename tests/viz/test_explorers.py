@@ -21,8 +21,7 @@ MAKERS = {
     "explore_map": lambda: viz.explore_map(
         np.eye(4, 64),
         np.arange(4),
-        {(1, 1): 2, (1, 3): 0, (2, 1): 1, (2, 3): 0},
-        lambda C, gamma: np.arange(4) % (C + gamma),
+        {(C, gamma): np.arange(4) % (C + gamma) for C in (1, 2) for gamma in (1, 3)},
     ),
     "explore_rounds": lambda: viz.explore_rounds(
         {1: 3072, 4: 768, 16: 192, 64: 48, 256: 20, 1024: 16, 4096: 14}

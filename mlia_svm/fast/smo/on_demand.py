@@ -31,7 +31,7 @@ class OnDemand(NamedTuple):
     @classmethod
     def with_room(cls, gram: SingleGram, size: int) -> "OnDemand":
         count, d = -(-size // simd.lanes(np.float32)), gram.B.shape[1]
-        lines, *rest = (
+        lines, squares, diagonal, values = (
             simd.vectors(rows, np.float32)
             for rows in (count * (d + 1), count, count, tiles.GROUP + 1)
         )
@@ -39,7 +39,8 @@ class OnDemand(NamedTuple):
             lines.reshape(count, d + 1, -1),
             np.arange(1, d + 1, dtype=np.uint32),
         )
-        return cls(gram.formula, gram.a, lines, line_of, *rest, np.empty(TOGETHER, int))
+        room = lines, line_of, squares, diagonal, values, np.empty(TOGETHER, int)
+        return cls(gram.formula, gram.a, *room)
 
 
 @compiled

@@ -10,14 +10,23 @@ from mlia_svm.viz.digits import draw_digits
 from mlia_svm.viz.explorer import Explorer, choice
 from mlia_svm.viz.style import ORANGE, figure
 
+Cell = tuple[float, float]  # C and gamma
+
 
 def explore_map(
     X: Array,
     y: Array,
-    errors: Mapping[tuple[float, float], int],
-    predict: Callable[[float, float], Array],
+    guesses: Mapping[Cell, Array] | Callable[[float, float], Array],
+    errors: Mapping[Cell, int] | None = None,
 ) -> Explorer:
-    """The errors of each (C, gamma), and the images that `predict(C, gamma)` gets wrong."""
+    """The errors among the cross-validated predictions of each (C, gamma), and their images.
+
+    `guesses` holds those predictions, or is a function that makes them. That needs the `errors`.
+    """
+    if errors is None:
+        if callable(guesses):
+            raise ValueError("with a function for the predictions, pass the errors too")
+        errors = {cell: int(np.sum(guess != y)) for cell, guess in guesses.items()}
     Cs, gammas = (sorted(set(values)) for values in zip(*errors, strict=True))
     wrong = np.array([[errors[C, gamma] for gamma in gammas] for C in Cs])
     grid, images = figure(2, height=4.2)
@@ -32,7 +41,7 @@ def explore_map(
     images.set_aspect("equal")
 
     def draw(C: float, gamma: float) -> str:
-        guess = predict(C, gamma)
+        guess = guesses(C, gamma) if callable(guesses) else guesses[C, gamma]
         misread = np.flatnonzero(guess != y)
         corner = gammas.index(gamma) - 0.5, Cs.index(C) - 0.5
         grid.add_patch(Rectangle(corner, 1, 1, fill=False, color=ORANGE, linewidth=2))
