@@ -127,3 +127,10 @@ def test_coupling_is_least_squares_even_where_the_pairs_disagree(seed, k):
     residuals = (1 - first.T) * unit[i] - first.T * unit[j]
     best = np.linalg.solve(residuals.T @ residuals, np.ones(k))
     assert_allclose(coupled(first, k)[0], best / best.sum(), rtol=1e-8)
+
+
+def test_many_rows_are_scored_by_machines_with_no_support_vector():
+    X = np.random.default_rng(0).normal(size=(3000, 20))
+    model = SVC(tol=100, decision_function_shape="ovo").fit(X[:30], np.arange(30) % 3)
+    assert not len(model.support_)
+    assert (model.decision_function(X) == model.intercept_).all()

@@ -136,3 +136,9 @@ def test_many_classes_stay_within_the_cache():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12e6
+
+
+@pytest.mark.parametrize("cache_size", [np.int16(100), np.int32(4000), 1e305])
+def test_cache_size_may_be_any_kind_of_number(cache_size):
+    X, y = blobs([20, 30])
+    assert SVC(cache_size=cache_size).fit(X, y).converged_

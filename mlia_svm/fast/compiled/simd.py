@@ -33,7 +33,8 @@ def vectors(count: int, dtype: Any) -> Any:
     """A table of zeros that starts on a cache line, so that no load straddles two."""
     room = np.zeros(count * VECTOR_BYTES + 64, np.uint8)
     start = -room.__array_interface__["data"][0] % 64
-    return room[start : start + count * VECTOR_BYTES].view(dtype).reshape(count, -1)
+    table = room[start : start + count * VECTOR_BYTES].view(dtype)
+    return table.reshape(count, lanes(dtype))
 
 
 class _Vector(types.Type):

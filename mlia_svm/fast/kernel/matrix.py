@@ -37,7 +37,7 @@ class KernelMatrix:
         balanced: bool = True,
     ) -> None:
         self.frame, self.X = Frame.fitted(kernel, X, C, balanced)
-        self.cache_mb = cache_mb
+        self.cache_mb = min(float(cache_mb), 1e9)  # so no count of bytes overflows
         self._computed = gram_of(self.frame.kernel, self.X)
         self._use(self._computed)
         self.is_linear = isinstance(self.gram, LinearGram)

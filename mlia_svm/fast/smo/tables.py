@@ -155,7 +155,7 @@ class Tables:
 
 def most_rows(K: KernelMatrix) -> int:
     """Of a table. It leaves half of the cache to the values that it is made from."""
-    return math.isqrt(int(min(K.cache_mb, 1e6) * 2**20) // 16)
+    return math.isqrt(int(K.cache_mb * 2**20) // 16)
 
 
 def threads_for(problems: int, work_ns: float) -> int:
