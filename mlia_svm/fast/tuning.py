@@ -230,7 +230,7 @@ def on_demand_ns(sizes: Array, features: int, value_ns: float) -> float:
     """As `one_by_one_ns`, with little Python. But large problems miss shrinking and threads."""
     if sizes.max() * features > 2e6:  # the tiles would leave the processor's cache
         return math.inf
-    rows = float(sizes**2 @ (0.25 * value_ns + sizes / 8000))
+    rows = float(sizes**2 @ (0.25 * value_ns + sizes / 6000))
     return rows + float(ON_DEMAND_PROBLEM_NS * len(sizes) + sizes.sum() * features)
 
 
@@ -245,7 +245,7 @@ def most_blocks(size: int) -> int:
 
 def stack_step_limit(size: int) -> int:
     """A problem that needs more has use for shrinking, or for an exact method."""
-    return int(5e6 / pair_step_ns(size)) + 10 * size
+    return int(5e6 / pair_step_ns(size)) + min(10 * size, 4000 + size)
 
 
 def first_aim(entries: int, is_regression: bool, is_guess: bool) -> float:
