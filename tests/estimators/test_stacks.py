@@ -1,6 +1,7 @@
 """Pairs of classes and folds are trained as stacks. Each must be the machine that it is alone."""
 
 import tracemalloc
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy import sparse
 from sklearn import svm
 from threadpoolctl import threadpool_limits
 
-from mlia_svm import RBF, SVC, NuSVC, Problem, certify
+from mlia_svm import RBF, SVC, SVR, NuSVC, NuSVR, Problem, certify
 from mlia_svm.estimators import training
 from mlia_svm.estimators.calibration import fit_sigmoid
 from mlia_svm.fast import tuning
@@ -142,3 +143,13 @@ def test_many_classes_stay_within_the_cache():
 def test_cache_size_may_be_any_kind_of_number(cache_size):
     X, y = blobs([20, 30])
     assert SVC(cache_size=cache_size).fit(X, y).converged_
+
+
+@pytest.mark.parametrize("kind", [partial(SVR, epsilon=0), NuSVR])
+def test_a_rough_bound_on_rounding_excuses_no_loss_of_an_exact_fit(kind):
+    X = np.random.default_rng(1).normal(size=(400, 10))
+    z = np.sin(X[:, 0])
+    model = kind(C=1e8).fit(X, z)
+    scores = model.predict(X)
+    penalty = model.dual_coef_[0] @ (scores - model.intercept_)[model.support_] / 2
+    assert model.converged_ and 1e8 * np.abs(z - scores).sum() < 0.01 * penalty

@@ -41,7 +41,8 @@ def solve_stack(
         is_left = ~(reached <= tol)
         # A regression is forgiven what rounding can explain, so that must be little.
         if stack.is_regression:
-            is_left |= scores.rounding[:, 0] > tol / 1000 * unit
+            finest = stack.unit_at(c, stack.t - values - stack.biases(b), b)
+            is_left |= scores.rounding[:, 0] > tol / 1000 * finest
         if answers is None:
             answers, left = found, is_left
         else:
@@ -55,7 +56,7 @@ def solve_stack(
         if not len(again := has_hope.nonzero()[0]):
             break
         stack, going, c = stack.some(again), going[again], c[again]
-        b_i, steps, unit = stack.t - values[again], steps[again], unit[again]
+        b_i, steps = stack.t - values[again], steps[again]
         aim = violation[again] * np.maximum(tol / reached[again] / 4, 1e-4)
     assert answers
     return answers, left
