@@ -41,8 +41,8 @@ class DualCoordinateDescent:
             self._table[:, k] = column
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
-        self._sweep = np.zeros(7)  # where `_steps` has got to
-        self._passes = 0.0
+        self._sweep = np.zeros(8)  # where `_steps` has got to
+        self._passes = self._focus = 0.0
 
     @property
     def b(self) -> float:
@@ -70,6 +70,7 @@ class DualCoordinateDescent:
                 self._table,
                 self._mean,
                 tuning.relaxation(self._passes),
+                self._focus,
                 self.rho,
                 self._b,
                 some,
@@ -96,6 +97,7 @@ class DualCoordinateDescent:
         while tries and (passes < budget or passes < (budget := self.budget())):
             settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
             yield Iterate(self.w, self.b, self.c, settled)
+            self._focus = tuning.focus(self._free(), self.data.n)
             if settled:  # so it has not stalled, and earns more passes
                 aim = min(aim / tuning.TIGHTER_BY, tol * self._unit() / 2)
                 passes, tries = passes // 2, tries - 1
@@ -121,6 +123,7 @@ def _steps(
     table: Array,
     mean: Array,
     relaxation: float,
+    focus: float,
     rho: float,
     b: float,
     steps: int,
@@ -131,10 +134,13 @@ def _steps(
     sweep: Array,
     random: Array,
 ) -> tuple[float, bool]:
-    """Shrinking: a sweep visits the rows that moved in the last one, and now and then all rows."""
+    """Shrinking: a sweep visits the rows that moved in the last one, and now and then all rows.
+
+    It drops those too whose violation is under `focus` times the worst of the sweep before.
+    """
     size, k, moved = int(sweep[0]), int(sweep[1]), int(sweep[2])
     since_all, worst, n, total = sweep[3], sweep[4], len(c), 0.0
-    haste, last_total = max(sweep[5], 1.0), sweep[6]
+    haste, last_total, least = max(sweep[5], 1.0), sweep[6], sweep[7]
     for i in range(n):
         total += c[i]
     # Until the end, w lacks -shift * mean, and b is that of the centred rows.
@@ -155,6 +161,7 @@ def _steps(
             # With few free rows, b has far to go before the sum responds.
             is_stuck = total * last_total > 0.3 * last_total**2
             haste = max(min(haste * (4.0 if is_stuck else 0.5), size / 16), 1.0)
+            least = focus * worst
             k, moved, worst, last_total, pull = 0, 0, 0.0, total, haste * rho / size
         look_ahead(rows, order, k)
         soon = np.int64(order[min(k + 8, n - 1)])
@@ -176,12 +183,14 @@ def _steps(
             along_w += (new - old) * (along - square)
             c[i] = new
             is_positive = (old > 0) | ((old == 0) & (new > 0))
-            worst = max(worst, abs(up if is_positive else down))
-            order[k], order[moved] = order[moved], i
-            moved += 1
+            violation = abs(up if is_positive else down)
+            worst = max(worst, violation)
+            if violation >= least:
+                order[k], order[moved] = order[moved], i
+                moved += 1
         k += 1
     for j in range(len(w)):
         w[j] -= shift * mean[j]
     sweep[0], sweep[1], sweep[2], sweep[3], sweep[4] = size, k, moved, since_all, worst
-    sweep[5], sweep[6] = haste, last_total
+    sweep[5], sweep[6], sweep[7] = haste, last_total, least
     return b - along_w, settled

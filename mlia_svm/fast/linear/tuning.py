@@ -118,6 +118,14 @@ def relaxation(passes: float) -> float:
     return 1 + 0.6 * passes / (passes + 15)
 
 
+def focus(free: int, n: int) -> float:
+    """The share of the worst violation that keeps a row in descent's next sweep.
+
+    Free multipliers always move a little, so where they are many, shrinking would drop too few.
+    """
+    return 0.05 * (free > n / 10)
+
+
 def narrowing(violations: Any, is_narrow: bool) -> Any:
     """What a round divides each row's corner by.
 
