@@ -244,8 +244,16 @@ def test_stages_that_cannot_meet_tol_pay_for_no_certificate(monkeypatch):
     monkeypatch.setattr(
         LinearData, "certified", lambda *given: calls.append(1) or certified(*given)
     )
-    model = PegasosClassifier(1e-3).fit(X, y)
-    assert model.converged_ and model.n_iter_ > 20 and len(calls) == 1
+    model = PegasosClassifier(0.03, tol=3e-4).fit(X, y)
+    assert model.n_iter_ > 12  # so there were over three stages
+    assert model.converged_ and len(calls) == 1
+
+
+def test_pegasos_hands_over_early_where_it_would_need_thousands_of_passes():
+    points = standardise(cancer.X)
+    model = PegasosClassifier().fit(points, cancer.y)
+    assert model.finished_in_dual_ and model.n_iter_ < 100
+    assert_proved(model, points, cancer.y)
 
 
 def test_balanced_counts_rows_whatever_their_weights():

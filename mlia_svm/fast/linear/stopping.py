@@ -120,16 +120,14 @@ def fit_pegasos(
 ) -> PegasosFit:
     """With `tol` None it is plain Pegasos for a fixed number of passes, certified at the end."""
     objective = Objective(batch, y, pegasos.lam, tol or 1.0)
-    patience = tuning.pegasos_passes(batch.step_ns * len(batch.visits))
     if tol is None:
-        passes = max_passes or patience
+        passes = max_passes or tuning.plain_passes(batch.step_ns * len(batch.visits))
         for _, stage in _stages(0, passes):
             counts = pegasos.run(batch, y, stage, progress)
         c = objective.multipliers(counts, stage)
         return objective.certified(objective.bounds(pegasos.mean_w, c, passes, False))
-    patience = min(patience, max_passes or patience)
     lowest = highest = None
-    for last in _bounds(pegasos, objective, patience, max_passes, progress):
+    for last in _bounds(pegasos, objective, max_passes, progress):
         is_near = objective.may_meet_tol(last)
         if is_near and (fit := objective.certified(last)).suboptimality <= tol:
             break
@@ -153,13 +151,13 @@ def fit_pegasos(
 def _bounds(
     pegasos: Pegasos,
     objective: Objective,
-    patience: int,
     max_passes: int | None,
     progress: Progress,
 ) -> Iterator[Bounds]:
     batch, data, y, lower = objective.batch, objective.data, objective.y, -math.inf
     losses = Losses.of(objective.problem, data.n)
     descent = DualCoordinateDescent(data, losses, pegasos.random.copy())
+    patience = min(tuning.PEGASOS_PASSES, max_passes or tuning.PEGASOS_PASSES)
     for passes, stage in _stages(0, patience):
         c = objective.multipliers(pegasos.run(batch, y, stage, progress), stage)
         if objective.dual(c) > lower:
@@ -170,17 +168,25 @@ def _bounds(
         bounds = objective.bounds(pegasos.mean_w, descent.c, passes, from_dual=False)
         lower = bounds.lower
         yield bounds
-    yield objective.bounds(descent.w, descent.c, patience, from_dual=True)
-    limit = max_passes or patience + (0 if data.huge.any() else int(descent.budget()))
-    for passes, stage in _stages(patience, limit):
+        # The gap falls as 1 / passes, which tells early whether patience would run out.
+        if (
+            passes * (bounds.upper - lower)
+            > tuning.PEGASOS_PASSES * objective.tol * lower
+        ):
+            break
+    yield objective.bounds(descent.w, descent.c, passes, from_dual=True)
+    limit = max_passes or passes + (0 if data.huge.any() else int(descent.budget()))
+    for done, stage in _stages(passes, limit, tuning.shortest_stage(data.pass_ns)):
         descent.run(stage * data.n, progress=progress)
-        yield objective.bounds(descent.w, descent.c, passes, from_dual=True)
+        yield objective.bounds(descent.w, descent.c, done, from_dual=True)
 
 
-def _stages(passes: int, limit: int) -> Iterator[tuple[int, int]]:
+def _stages(
+    passes: int, limit: int, shortest: int = tuning.FIRST_STAGE
+) -> Iterator[tuple[int, int]]:
     """The passes done by the end of each stage, and its own."""
     while passes < limit:
-        stage = max(tuning.FIRST_STAGE, round(tuning.STAGE_GROWTH * passes))
+        stage = max(shortest, round(tuning.STAGE_GROWTH * passes))
         stage = min(stage, limit - passes)
         passes += stage
         yield passes, stage

@@ -47,14 +47,20 @@ LASSO_SWEEPS = 200  # without a Hessian
 LASSO_ROUNDS = 10  # with one
 
 # Pegasos.
+PEGASOS_PASSES = 100  # if it would need more, coordinate descent goes on alone
 FIRST_STAGE = 4  # passes
 STAGE_GROWTH = 0.4  # later stages add this share to the passes so far
 PEGASOS_CALL_NS = 1e8  # the bias is anchored anew at each call
 
 
-def pegasos_passes(pass_ns: float) -> int:
-    """Before coordinate descent goes on alone. Small data gets more."""
-    return max(100, int(1e8 / pass_ns))
+def plain_passes(pass_ns: float) -> int:
+    """Of Pegasos with no stopping rule. Small data gets more."""
+    return max(PEGASOS_PASSES, int(1e8 / pass_ns))
+
+
+def shortest_stage(pass_ns: float) -> int:
+    """Of descent alone, in passes. It should cost more than the bounds that follow it."""
+    return max(FIRST_STAGE, int(3e5 / pass_ns))
 
 
 def pass_ns(n: int, stored: int, is_sparse: bool) -> float:
@@ -119,11 +125,11 @@ def relaxation(passes: float) -> float:
 
 
 def focus(free: int, n: int) -> float:
-    """The share of the worst violation that keeps a row in descent's next sweep.
+    """The share of the best gain that keeps a row in descent's next sweep.
 
     Free multipliers always move a little, so where they are many, shrinking would drop too few.
     """
-    return 0.05 * (free > n / 10)
+    return 1e-3 * (free > n / 10)
 
 
 def narrowing(violations: Any, is_narrow: bool) -> Any:
