@@ -55,7 +55,7 @@ def test_descent_and_newton_each_reach_the_optimum(density, bias, regression, sq
     data, problem, losses = posed(density, bias, regression, squared)
     descent = DualCoordinateDescent(data, losses, np.ones(1, np.uint64))
     assert descent.run(10**6, aim=1e-9)
-    assert is_certified(data, problem, descent.iterates(1e-6))
+    assert is_certified(data, problem, descent.iterates(problem, 1e-6))
     newton = Newton(data.design, losses, None)
     assert is_certified(data, problem, newton.iterates(1e-6, 15 * squared))
     assert_allclose(newton.w[:20], descent.w, atol=1e-4)

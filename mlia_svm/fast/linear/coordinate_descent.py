@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlia_svm.core.checks import Array
-from mlia_svm.core.qp import FINEST
+from mlia_svm.core.qp import DualProblem
 from mlia_svm.fast.compiled.jit import compiled, prefetch
 from mlia_svm.fast.compiled.rows import Rows, add, dot, look_ahead, shuffle
 from mlia_svm.fast.linear import tuning
@@ -41,7 +41,7 @@ class DualCoordinateDescent:
             self._table[:, k] = column
         self.c, self.w, self._b = np.zeros(data.n), np.zeros(data.d), 0.0
         self._order = np.arange(data.n, dtype=np.uint32)
-        self._sweep = np.zeros(8)  # where `_steps` has got to
+        self._sweep = np.zeros(9)  # where `_steps` has got to
         self._passes = self._focus = 0.0
 
     @property
@@ -90,16 +90,18 @@ class DualCoordinateDescent:
             return tuning.SQUARED_DESCENT_PASSES
         return tuning.descent_passes(min(self._free(), self.data.d), self.data.pass_ns)
 
-    def iterates(self, tol: float) -> Iterator[Iterate]:
+    def iterates(self, problem: DualProblem, tol: float) -> Iterator[Iterate]:
         """One for each round of some passes. A violation under tol may leave the gap over it."""
         aim, passes, tries = tol * self.losses.unit / 2, 0, tuning.TRIES
         budget = 1.0
         while tries and (passes < budget or passes < (budget := self.budget())):
             settled = self.run(tuning.PASSES_PER_ROUND * self.data.n, aim)
-            yield Iterate(self.w, self.b, self.c, settled)
+            yield (at := Iterate(self.w, self.b, self.c, settled))
             self._focus = tuning.focus(self._free(), self.data.n)
             if settled:  # so it has not stalled, and earns more passes
-                aim = min(aim / tuning.TIGHTER_BY, tol * self._unit() / 2)
+                # A regression's unit shrinks with its residuals.
+                needed = tol * self.data.unit_at(problem, at) / 2
+                aim = needed if needed < aim / 1.5 else aim / tuning.TIGHTER_BY
                 passes, tries = passes // 2, tries - 1
             else:
                 passes += tuning.PASSES_PER_ROUND
@@ -107,14 +109,6 @@ class DualCoordinateDescent:
     def _free(self) -> int:
         c, losses = self.c, self.losses
         return int(np.count_nonzero((c != 0) & (c > losses.low) & (c < losses.high)))
-
-    def _unit(self) -> float:
-        """A regression that passes through most rows has the finest."""
-        losses = self.losses
-        is_regression = (losses.low < 0).all()
-        has_corner = not losses.is_squared and (losses.floor == losses.ceiling).all()
-        is_exact = is_regression and has_corner and 2 * self._free() > len(self.c)
-        return losses.unit * (FINEST if is_exact else 1)
 
 
 @compiled
@@ -136,11 +130,11 @@ def _steps(
 ) -> tuple[float, bool]:
     """Shrinking: a sweep visits the rows that moved in the last one, and now and then all rows.
 
-    It drops those too whose violation is under `focus` times the worst of the sweep before.
+    It drops those too whose step gains under `focus` times the best step of the sweep before.
     """
     size, k, moved = int(sweep[0]), int(sweep[1]), int(sweep[2])
     since_all, worst, n, total = sweep[3], sweep[4], len(c), 0.0
-    haste, last_total, least = max(sweep[5], 1.0), sweep[6], sweep[7]
+    haste, last_total, least, best = max(sweep[5], 1.0), sweep[6], sweep[7], sweep[8]
     for i in range(n):
         total += c[i]
     # Until the end, w lacks -shift * mean, and b is that of the centred rows.
@@ -161,7 +155,7 @@ def _steps(
             # With few free rows, b has far to go before the sum responds.
             is_stuck = total * last_total > 0.3 * last_total**2
             haste = max(min(haste * (4.0 if is_stuck else 0.5), size / 16), 1.0)
-            least = focus * worst
+            least, best = focus * best, 0.0
             k, moved, worst, last_total, pull = 0, 0, 0.0, total, haste * rho / size
         look_ahead(rows, order, k)
         soon = np.int64(order[min(k + 8, n - 1)])
@@ -185,12 +179,14 @@ def _steps(
             is_positive = (old > 0) | ((old == 0) & (new > 0))
             violation = abs(up if is_positive else down)
             worst = max(worst, violation)
-            if violation >= least:
+            gain = violation**2 * inverse
+            best = max(best, gain)
+            if gain >= least:
                 order[k], order[moved] = order[moved], i
                 moved += 1
         k += 1
     for j in range(len(w)):
         w[j] -= shift * mean[j]
     sweep[0], sweep[1], sweep[2], sweep[3], sweep[4] = size, k, moved, since_all, worst
-    sweep[5], sweep[6], sweep[7] = haste, last_total, least
+    sweep[5], sweep[6], sweep[7], sweep[8] = haste, last_total, least, best
     return b - along_w, settled

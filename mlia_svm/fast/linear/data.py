@@ -164,6 +164,12 @@ class LinearData:
             return DualSolution(c, b, certificate_of(problem, c, b, seen), w=w)
         return certified(problem, c, b, seen, tol, w)  # stretching may help the hinge
 
+    def unit_at(self, problem: DualProblem, at: Iterate) -> float:
+        """What tol is a share of, in this answer's certificate."""
+        copies, b = len(problem) // self.n, np.full(problem.totals.shape, at.b)
+        r = problem.t - _repeated(scores(self.rows, at.w) + at.b, copies)
+        return float(problem.unit_at(_repeated(at.c, copies), r, b))
+
     def check_range(self, problem: DualProblem) -> None:
         if not 1 / LARGEST < (most := float(problem.C.max())) < LARGEST:
             raise ValueError(

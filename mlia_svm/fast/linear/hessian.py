@@ -23,7 +23,6 @@ class Hessian:
     def __init__(self, Z: Matrix, rows: Rows | None = None) -> None:
         self.Z, self.rows = Z, rows or as_rows(Z)
         self.is_sparse = sparse.issparse(Z)
-        self._H: Array | None = None
 
     @cached_property
     def row_ns(self) -> float:
@@ -38,24 +37,20 @@ class Hessian:
 
     def at(self, curvature: Array) -> Array:
         """Only its upper triangle counts. Do not write to it; the next call will."""
-        n, d = self.Z.shape
-        if self._H is None:
-            self._H, self._known, self._peak = (
-                padded_zeros(d, d),
-                np.zeros(n),
-                np.zeros(d),
-            )
-            self._changed, self._amounts = np.empty(n, np.int64), np.empty(n)
-        H, count = (
-            self._H,
-            _changes(curvature, self._known, self._changed, self._amounts),
-        )
+        H, known, peak, changed, amounts = self._state
+        count = _changes(curvature, known, changed, amounts)
         if count > 0:
-            self._add(self._changed[:count], self._amounts[:count], H)
-        if count < 0 or _has_lost_digits(H, self._peak):
-            self._H = None
+            self._add(changed[:count], amounts[:count], H)
+        if count < 0 or _has_lost_digits(H, peak):
+            H[:] = known[:] = peak[:] = 0
             return self.at(curvature)
-        return H[:, :d]
+        return H[:, : len(H)]
+
+    @cached_property
+    def _state(self) -> tuple[Array, ...]:
+        n, d = self.Z.shape
+        sums = padded_zeros(d, d), np.zeros(n), np.zeros(d)
+        return *sums, np.empty(n, np.int64), np.empty(n)
 
     @cached_property
     def _block(self) -> Array:

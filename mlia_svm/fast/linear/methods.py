@@ -54,7 +54,7 @@ def iterates(
     if options.by_descent and not data.huge.any():
         if not (squared and tuning.is_narrow(data.solve_ns, data.pass_ns)):
             descent = _descent(data, losses, options.seed, start)
-            yield from descent.iterates(tol)
+            yield from descent.iterates(problem, tol)
             start = Iterate(descent.w, descent.b, descent.c)
         elif not start and _is_worth_warming(data, problem):
             descent = _descent(data, losses, options.seed, None)
