@@ -13,7 +13,7 @@ from sklearn import config_context, svm
 from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
-from sklearn.exceptions import FitFailedWarning
+from sklearn.exceptions import FitFailedWarning, UndefinedMetricWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import hinge_loss, make_scorer
 from sklearn.model_selection import (
@@ -137,6 +137,10 @@ class TestSharedWork:
         grids = [GRID, {"kernel": ["linear", "sigmoid"], "gamma": [0.001, 0.002]}]
         compare(EXACT, grids)
 
+    def test_an_indefinite_kernel_reaches_the_optimum_of_a_plain_fit(self):
+        grid = {"C": [0.5, 5], "gamma": [0.1, 0.5, 2]}
+        compare(SVC(kernel="sigmoid"), grid, X - 1, scoring=SMOOTH, atol=0)
+
     @pytest.mark.parametrize(
         "cv",
         [
@@ -181,7 +185,10 @@ class TestSharedWork:
             (["accuracy", "f1_macro", "f1_weighted", "balanced_accuracy"], y),
             (["f1", "roc_auc"], y % 2),
             (["f1", "roc_auc"], y % 2 + 1),
-            (["precision", "average_precision"], y % 2),
+            (["precision", "recall", "average_precision", "matthews_corrcoef"], y % 2),
+            (["precision", "average_precision"], y % 2 + 1),
+            (["recall_macro", "recall_weighted", "f1_micro", "matthews_corrcoef"], y),
+            (["precision_macro", "precision_weighted", "precision_micro"], y),
             ({"a": "accuracy", "h": make_scorer(hinge_loss)}, y % 2),
             (["r2", "neg_mean_squared_error", "neg_root_mean_squared_error"], z),
             (["neg_mean_absolute_error"], z),
@@ -193,7 +200,14 @@ class TestSharedWork:
             {"sample_weight": weights + 1},
         )
         options = {"scoring": scoring, "refit": next(iter(scoring))}
-        compare(model, {"C": [1, 9]}, y=target, params=params, **options)
+        with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+            compare(model, {"C": [0.001, 1, 9]}, y=target, params=params, **options)
+
+    def test_an_undefined_score_warns_once(self):
+        search = PathSearchCV(SVC(), {"C": [0.001, 9]}, cv=3, scoring="precision")
+        with pytest.warns(UndefinedMetricWarning) as caught:
+            search.fit(X, y % 2)
+        assert len(caught) == 3
 
     @pytest.mark.parametrize("scoring", ["neg_log_loss", "accuracy"])
     def test_probabilities(self, scoring):
@@ -207,6 +221,12 @@ class TestSharedWork:
         model = make_pipeline(StandardScaler(copy=False), EXACT)
         options = {"refit": False, "return_train_score": False}
         compare(model, in_last_step(GRID), scoring=scoring, **options)
+
+    def test_a_function_scores_a_pipeline_on_a_precomputed_kernel(self):
+        model = make_pipeline(SVC(kernel="precomputed", tol=TOL))
+        compare(
+            model, {"svc__C": [0.1, 1]}, X @ X.T, scoring=lambda m, X, y: m.score(X, y)
+        )
 
     def test_a_function_chooses_the_best(self):
         assert compare(EXACT, GRID, refit=lambda _: 2).best_estimator_.C == 0.3
@@ -313,6 +333,11 @@ class TestThePlainWay:
         model = make_pipeline(StandardScaler(), EXACT)
         compare(model, {"svc": [EXACT, LogisticRegression()], "svc__C": [1, 2]})
         assert {candidate for candidate, _ in plain_fits} == {2, 3}
+
+    def test_only_some_kernels_are_precomputed(self):
+        model = make_pipeline(SVC(kernel="precomputed", tol=TOL))
+        grid = in_last_step({"kernel": ["precomputed", "rbf"]})
+        compare(model, grid, X @ X.T, scoring=SMOOTH)
 
     def test_a_subclass(self):
         class Shuffled(SVC):

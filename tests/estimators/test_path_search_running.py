@@ -8,6 +8,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from joblib import parallel_config
+from scipy import sparse
 from sklearn.datasets import make_classification
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -32,10 +33,17 @@ def scores(model, grid, **options):
 
 
 @pytest.mark.parametrize(
-    "case", [(SVR(), GRID), SCALED, (LinearSVC(), {"C": GRID["C"]})]
+    "case",
+    [
+        (SVR(), GRID),
+        (SVR(cache_size=5), GRID),  # it holds two Gram matrices
+        (SVR(), {"C": GRID["C"], "gamma": [0.1, "scale"]}),
+        SCALED,
+        (LinearSVC(), {"C": GRID["C"]}),
+    ],
 )
 def test_threads_change_no_score(case):
-    np.testing.assert_allclose(scores(*case, n_jobs=4), scores(*case, n_jobs=1), 1e-3)
+    np.testing.assert_array_equal(scores(*case, n_jobs=4), scores(*case, n_jobs=1))
 
 
 def test_n_jobs_counts_threads_unless_the_scorer_is_the_users(monkeypatch):
@@ -61,7 +69,7 @@ def test_a_dask_cluster_runs_it():
         found = [scores(*case, n_jobs=-1) for case in [(SVR(), GRID), SCALED]]
         processes = scores(SVR(), GRID, n_jobs=-1, scoring=lambda *_: os.getpid())
         assert set(processes) == set(client.run(os.getpid).values())
-    np.testing.assert_allclose(found, [scores(SVR(), GRID), scores(*SCALED)], 1e-3)
+    np.testing.assert_array_equal(found, [scores(SVR(), GRID), scores(*SCALED)])
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
@@ -99,8 +107,20 @@ def test_a_gram_matrix_that_does_not_fit_is_not_held(n_jobs):
     model = SVC(cache_size=30)  # of the 128 MB
     search = PathSearchCV(model, {"C": [1, 2], "gamma": [0.002]}, cv=2, n_jobs=n_jobs)
     model.fit(X, y)  # compile first
+    assert peak_bytes(search, X, y) < 30 * 2**20 + 6 * X.nbytes
+    assert search.best_score_ > 0.95
+
+
+def test_wide_rows_keep_few_weight_vectors_at_a_time():
+    X = sparse.random_array((60, 200_000), density=0.02, rng=0, format="csr")
+    model = SVC(kernel="linear").fit(X, y[:60])  # compile first
+    search = PathSearchCV(model, {"C": np.logspace(-3, 0, 10)}, refit=False)
+    assert peak_bytes(search, X, y[:60]) < 60 * 2**20  # plain fits take 43 MB
+
+
+def peak_bytes(search, X, y):
     tracemalloc.start()
     search.fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 30 * 2**20 + 6 * X.nbytes and search.best_score_ > 0.95
+    return peak

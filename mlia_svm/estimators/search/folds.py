@@ -72,10 +72,9 @@ class Features(NamedTuple):
             estimator, X, fold._replace(train=Part(rows, y, params)), train, scored
         )
 
-    def given(self, part: Part) -> Any:
+    def given(self, whole: Any, part: Part) -> Any:
         """A fresh copy of its rows of X, as a step may change them in place."""
-        train = self.fold.train.rows
-        return _safe_split(self.estimator, self.X, None, part.rows, train)[0]
+        return _safe_split(whole, self.X, None, part.rows, self.fold.train.rows)[0]
 
     def whole(self, model: Any) -> Any:
         """The user's estimator, with this as its last step."""

@@ -51,8 +51,9 @@ def _fit(model: Any, features: Features) -> None:
 def _scores(model: Any, features: Features, scoring: Scoring) -> list[Any]:
     if not scoring.only_predicts:
         whole, parts = features.whole(model), features.fold.scored
-        return [scoring.of(whole, features.given(part), part) for part in parts]
-    return [
-        (scoring.at_once(model, X, part) or [scoring.of(model, X, part)])[0]
-        for X, part in zip(features.scored, features.fold.scored, strict=True)
-    ]
+        return [scoring.of(whole, features.given(whole, part), part) for part in parts]
+    scores = []
+    for X, part in zip(features.scored, features.fold.scored, strict=True):
+        (found,) = scoring.at_once(model, X, part, 1)
+        scores.append(scoring.of(model, X, part) if found is None else found)
+    return scores

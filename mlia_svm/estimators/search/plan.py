@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from mlia_svm.estimators.classifiers import SVC, NuSVC
+from mlia_svm.estimators.kernel_choice import is_precomputed
 from mlia_svm.estimators.linear import LinearSVC, LinearSVR
 from mlia_svm.estimators.outliers import OneClassSVM
 from mlia_svm.estimators.pegasos_classifier import PegasosClassifier
@@ -78,10 +79,12 @@ def changed(model: Any, **parameters: Any) -> Any:
 
 def _checked(model: Any, parameters: dict[str, Any]) -> Any:
     with suppress(ValueError, TypeError):
-        model = changed(model, **parameters)
-        model._check_parameters()
-        _place(model)
-        return model
+        other = changed(model, **parameters)
+        other._check_parameters()
+        _place(other)
+        # A fold of a precomputed kernel has other columns.
+        kinds = {is_precomputed(vars(each).get("kernel")) for each in (model, other)}
+        return other if len(kinds) == 1 else None
     return None
 
 

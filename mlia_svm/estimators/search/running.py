@@ -1,14 +1,11 @@
-"""Turn families of candidates into jobs, and spread those over threads or joblib's workers."""
+"""Spread the jobs of a search over threads or joblib's workers."""
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from joblib import effective_n_jobs
 from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
@@ -16,52 +13,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
 from mlia_svm.estimators.base import KernelMachine
-from mlia_svm.estimators.kernel_choice import is_function, is_precomputed
+from mlia_svm.estimators.kernel_choice import is_function
 from mlia_svm.estimators.search import tuning
-from mlia_svm.estimators.search.folds import Features, Fold, Results, Search
-from mlia_svm.estimators.search.one_by_one import one_by_one
-from mlia_svm.estimators.search.plan import Family, Path
+from mlia_svm.estimators.search.folds import Results, Search
+from mlia_svm.estimators.search.plan import Family
 from mlia_svm.estimators.search.progress import Progress
-from mlia_svm.estimators.search.scoring import Scoring
-from mlia_svm.estimators.search.stacked import stacked
+from mlia_svm.estimators.search.tasks import Job, Task
 from mlia_svm.fast.compiled.threads import thread_count, threads_from_blas
-
-Job = Callable[[Progress], Results]
-
-
-class Task(NamedTuple):
-    """What one worker is sent."""
-
-    estimator: Any
-    paths: list[Path]
-    folds: list[int]
-
-    def jobs(self, search: Search, threads: int) -> Iterator[Job]:
-        """They can run side by side. A fold's earlier steps are fitted when its turn comes."""
-        folds, scoring = list(map(search.fold, self.folds)), search.scoring
-        paths = self.paths
-        if not isinstance(self.estimator, Pipeline) and not any(map(_repeats, folds)):
-            paths = [path for path in paths if not _can_stack(path, scoring)]
-            shared = [path for path in self.paths if _can_stack(path, scoring)]
-            for path in shared:
-                for some in _dealt(folds, math.ceil(threads / len(shared))):
-                    yield partial(stacked, search.X, some, path, scoring, threads)
-        for fold in folds if paths else []:
-            with suppress(Exception):  # a plain fit will report it
-                features, joined = Features.of(self.estimator, search.X, fold), None
-                for path in paths:
-                    model = path[0].model
-                    if _can_stack(path, scoring) and _takes_features(model):
-                        X, own = joined = joined or features.joined(model)
-                        yield partial(stacked, X, [own], path, scoring, threads)
-                    else:
-                        yield partial(one_by_one, features, path, scoring)
-
-    def run(self, search: Search, threads: int, progress: Progress) -> Results:
-        jobs = self.jobs(search, threads)
-        if threads > 1:
-            return _in_threads(jobs, threads, progress)
-        return {key: one for job in jobs for key, one in job(progress).items()}
 
 
 def run(
@@ -80,14 +38,15 @@ def run(
     is_ours = search.scoring.is_built_in
     is_ours &= not any(is_function(vars(model).get("kernel")) for model in models)
     backend = get_active_backend(prefer="threads" if is_ours else None)[0]
+    wholes = [Task(*family, folds) for family in families]
     results: Results = {}
     if workers == 1 or (is_ours and getattr(backend, "uses_threads", False)):
         threads = thread_count() if n_jobs is None and workers == 1 else workers
-        for family in families:
-            own = _useful_threads(search, family, threads) if is_ours else 1
-            results |= Task(*family, folds).run(search, own, progress)
+        for task in wholes:
+            own = _useful_threads(search, task, threads) if is_ours else 1
+            results |= _in_threads(task.jobs(search, own), own, progress)
         return results
-    tasks = (task for each in families for task in _tasks(each, folds, workers))
+    tasks = (task for whole in wholes for task in _parts(search, whole, workers))
     calls = (delayed(_in_worker)(task, search.X, search[1:]) for task in tasks)
     for found in each_result(calls, n_jobs, pre_dispatch):
         results |= found
@@ -104,32 +63,41 @@ def each_result(calls: Iterable[Any], n_jobs: int | None, pre_dispatch: Any) -> 
 
 def _in_worker(task: Task, X: Any, rest: tuple[Any, ...]) -> Results:
     """As an argument by itself, X is sent to a Dask worker only once."""
-    return task.run(Search(X, *rest), 1, Progress())
+    return _in_threads(task.jobs(Search(X, *rest), 1), 1, Progress())
 
 
-def _useful_threads(search: Search, family: Family, threads: int) -> int:
+def _useful_threads(search: Search, task: Task, threads: int) -> int:
     """Where it is 1, the solver still spreads each call over BLAS's threads."""
-    rows, model = sum(map(len, search.splits[0])), family.paths[0][0].model
+    rows, model = task.rows(search), task.paths[0][0].model
     if rows < tuning.THREADS_FROM_ROWS:
         return 1
-    if isinstance(model, KernelMachine) and thread_count() >= threads:
-        sizes = rows, getattr(search.X, "size", 0), model.cache_size / threads
-        return 1 if tuning.needs_whole_cache(*sizes) else threads
-    return threads
+    if not isinstance(model, KernelMachine):
+        return threads
+    joins = (task.joins_folds(search, path) for path in task.paths)
+    jobs = sum(1 if is_one else len(task.folds) for is_one in joins)
+    sizes = rows, getattr(search.X, "size", 0), model.cache_size
+    most = min(threads, jobs, tuning.held_at_once(rows, model.cache_size) or threads)
+    if tuning.needs_whole_cache(*sizes) and thread_count() >= threads:
+        return 1
+    return 1 if 2 * most <= min(threads, thread_count()) else most
 
 
-def _tasks(family: Family, folds: list[int], workers: int) -> Iterator[Task]:
+def _parts(search: Search, task: Task, workers: int) -> Iterator[Task]:
     """Enough to keep the workers busy, cut where the least is shared."""
-    estimator, paths, wanted = *family, 2 * workers
+    estimator, paths, folds = task
     if isinstance(estimator, Pipeline):
-        by_fold, by_path = len(folds), math.ceil(wanted / len(folds))
-    else:
-        by_fold, by_path = math.ceil(wanted / len(paths)), len(paths)
-    for some in _dealt(folds, by_fold):
-        yield from (Task(estimator, own, some) for own in _dealt(paths, by_path))
+        some = _dealt(paths, math.ceil(2 * workers / len(folds)))
+        yield from (Task(estimator, own, [fold]) for fold in folds for own in some)
+        return
+    for path in paths:
+        hands = math.ceil(2 * workers / len(paths))
+        for own in _dealt(folds, 1 if task.joins_folds(search, path) else hands):
+            yield Task(estimator, [path], own)
 
 
 def _in_threads(jobs: Iterator[Job], threads: int, progress: Progress) -> Results:
+    if threads == 1:
+        return {key: one for job in jobs for key, one in job(progress).items()}
     config, pool = get_config(), ThreadPoolExecutor(threads, "mlia_svm search")
     futures: list[Future[Results]] = []
 
@@ -159,19 +127,3 @@ def _in_threads(jobs: Iterator[Job], threads: int, progress: Progress) -> Result
 def _dealt(items: list[Any], hands: int) -> list[list[Any]]:
     count = min(len(items), hands)
     return [items[k::count] for k in range(count)]
-
-
-def _repeats(fold: Fold) -> bool:
-    """Whether it has a training row twice, as a bootstrap does."""
-    return bool(np.bincount(fold.train.rows).max(initial=0) > 1)
-
-
-def _can_stack(path: Path, scoring: Scoring) -> bool:
-    model = path[0].model
-    if not isinstance(model, KernelMachine) or not scoring.only_predicts:
-        return False
-    return not (hasattr(model, "predict_proba") and scoring.needs_probabilities)
-
-
-def _takes_features(model: Any) -> bool:
-    return not is_precomputed(model.kernel) and not is_function(model.kernel)

@@ -1,5 +1,6 @@
 """Score fits: many at once where `metrics` has the formula, and else by scikit-learn's scorer."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -59,26 +60,26 @@ class Scoring:
     def of(self, model: Any, X: Any, part: Part) -> Any:
         return _score(model, X, part.y, self.scorer, part.params, self.error_score)
 
-    def at_once(self, model: Any, X: Any, part: Part) -> list[Any] | None:
-        """A score for each of the answers that the model gives for a row, or None."""
+    def at_once(self, model: Any, X: Any, part: Part, count: int) -> list[Any]:
+        """A score for each of the model's `count` answers for a row. None is left to `of`."""
         y = np.asarray(part.y)
         if not self.is_built_in or y.ndim != 1:
-            return None
+            return [None] * count
         weights = checked_weights(part.params.get("sample_weight"), len(y))
         metrics = [_metric(name, model, y, weights) for name in self._each.values()]
         if None in metrics or not weights.any():
-            return None
-        answers, columns = {}, []
-        for method, metric in filter(None, metrics):
+            return [None] * count
+        answers, table = {}, np.empty((len(metrics), count))
+        for line, (method, metric) in zip(table, filter(None, metrics), strict=True):
             if method not in answers:
                 answers[method] = getattr(model, method)(X).reshape(len(y), -1).T
-            if (column := metric(y, answers[method], weights)) is None:
-                return None
-            columns.append(column.tolist())
-        if None in self._each:
-            return list(columns[0])
-        lines = zip(*columns, strict=True)
-        return [dict(zip(self._each, line, strict=True)) for line in lines]
+            with np.errstate(divide="ignore", invalid="ignore"):
+                line[:] = metric(y, answers[method], weights)
+        named = (dict(zip(self._each, own, strict=True)) for own in table.T.tolist())
+        return [
+            None if any(map(math.isnan, scores.values())) else scores.get(None, scores)
+            for scores in named
+        ]
 
 
 def _metric(

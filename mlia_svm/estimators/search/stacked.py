@@ -65,10 +65,8 @@ def stacked(
     folds: list[Fold],
     path: Path,
     scoring: Scoring,
-    threads: int,
     progress: Progress,
 ) -> Results:
-    """The threads share `cache_size`."""
     results: Results = {}
     model, posed = path[0].model, []
     with suppress(Exception):  # a plain fit will report it
@@ -78,8 +76,7 @@ def stacked(
                 posed.append(Posed.of(model, X, fold))
     for alike in grouped(posed, lambda each: (_identity(each.kernel), each.classes)):
         with suppress(Exception):
-            cache_mb = model.cache_size / threads
-            for found in Walk(X, alike, path, cache_mb, progress).results(scoring):
+            for found in Walk(X, alike, path, progress).results(scoring):
                 results |= found
                 progress.update(len(found))
     return results
@@ -93,7 +90,6 @@ class Walk:
         X: Matrix,
         folds: list[Posed],
         path: Path,
-        cache_mb: float,
         progress: Progress,
     ) -> None:
         self.folds, self.path, self.bar = folds, path, StepBar(progress)
@@ -105,13 +101,14 @@ class Walk:
                 is_used[part.rows] = True
         self.X = X if is_used.all() else X[is_used.nonzero()[0]]
         self.places, n = is_used.cumsum() - 1, self.X.shape[0]
-        self.room = tuning.lines_per_call(n, folds[0].variables_per_row)
         largest = max((each.model for each in path), key=lambda model: model._C)
         bound = max(largest._largest_bound(each.y, each.weights) for each in folds)
-        frame = bound, self.model._is_balanced
+        cache_mb, frame = self.model.cache_size, (bound, self.model._is_balanced)
         self.K = KernelMatrix(usable(self.kernel), self.X, cache_mb, *frame)
         if tuning.can_hold(n, cache_mb) and not self.K.is_linear:
             self.K.hold()
+        weights = self.K.X.shape[1] if self.K.is_linear else 0
+        self.room = tuning.lines_per_call(n, folds[0].variables_per_row, weights)
 
     def results(self, scoring: Scoring) -> Iterator[Results]:
         for model, folds, by_C in self._calls():
@@ -152,10 +149,12 @@ class Walk:
         self, machines: Machines, lines: int, part: Part, scoring: Scoring
     ) -> list[Any]:
         rows, count = self.places[part.rows], len(machines.b) // lines
-        if found := scoring.at_once(self._stand_in(machines, count), rows, part):
-            return found
-        models = (self._stand_in(own, count) for own in _cut(machines, lines))
-        return [scoring.of(model, rows, part) for model in models]
+        found = scoring.at_once(self._stand_in(machines, count), rows, part, lines)
+        for k in range(lines):
+            if found[k] is None:
+                own = machines.between(k * count, (k + 1) * count)
+                found[k] = scoring.of(self._stand_in(own, count), rows, part)
+        return found
 
     def _stand_in(self, machines: Machines, count: int) -> Any:
         """A model that takes row numbers for X. It answers once for every `count` machines."""
