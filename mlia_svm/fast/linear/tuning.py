@@ -17,7 +17,7 @@ STACK_ENTRIES = 2**14  # rows and features, of all the problems that are judged 
 THREADS_FROM_NS = 2e5  # of a pass; with less, threads mostly wait for the interpreter
 
 # Coordinate descent, in passes. A round counts as one iteration.
-PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 30, 200
+PASSES_PER_ROUND, SQUARED_DESCENT_PASSES, MOST_DESCENT_PASSES = 10, 30, 300
 
 # Where Newton's method is cheap, a few passes still save it its first and dearest steps.
 WARM_PASSES = 4
