@@ -9,7 +9,7 @@ import numpy as np
 from mlia_svm.core.checks import Array, Values
 from mlia_svm.core.qp import DualProblem, DualSolution
 from mlia_svm.core.rounding import EPSILON, HARMLESS
-from mlia_svm.core.stacks import across, plain
+from mlia_svm.core.stacks import across, inner, plain
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Scores(NamedTuple):
     @classmethod
     def of_kernel(cls, c: Array, values: Array, rounding: Values = 0.0) -> "Scores":
         """`values` is K @ c."""
-        penalty = np.vecdot(c, values) / 2
+        penalty = inner(c, values) / 2
         return cls(values, rounding, penalty, penalty)
 
     @classmethod
@@ -117,7 +117,7 @@ class Scores(NamedTuple):
         cls, values: Array, w: Array, v: Array, rounding: Values = 0.0
     ) -> "Scores":
         """`values` is X @ w."""
-        return cls(values, rounding, *(np.vecdot(u, u) / 2 for u in (w, v, w - v)))
+        return cls(values, rounding, *(inner(u, u) / 2 for u in (w, v, w - v)))
 
     def times(self, by: Values) -> "Scores":
         values, rounding, *squares = self
@@ -137,7 +137,7 @@ def certificate_of(
     if problem.is_regression:
         # A close fit has a fine unit, but what rounding can explain is held only to t's size.
         is_real = _is_more_than_rounding(r, rounding, across(problem.unit))
-        moved = np.vecdot(np.abs(c), (np.abs(r) + rounding) * ~is_real)
+        moved = inner(np.abs(c), (np.abs(r) + rounding) * ~is_real)
         r, bounds = r * is_real, bounds * is_real
         violations = violations * (unit / problem.unit)
         worst = np.maximum(violations[0], problem.violations(c, r).max(axis=-1))
@@ -146,9 +146,9 @@ def certificate_of(
 
     from_totals = np.vecdot(b, problem.totals)
     primal = scores.penalty + problem.losses(r).sum(axis=-1) + from_totals
-    dual = np.vecdot(c, problem.t - biases) + from_totals - scores.conjugate
+    dual = inner(c, problem.t - biases) + from_totals - scores.conjugate
     if problem.ridge is not None:
-        dual -= np.vecdot(problem.ridge, c**2) / 2
+        dual -= inner(problem.ridge, c**2) / 2
     gap = scores.mismatch + shares[0].sum(axis=-1)
     scale = problem.scale(primal, b, unit)
     more_gap = (shares.max(axis=0) - shares[0]).sum(axis=-1) + moved

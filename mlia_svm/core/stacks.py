@@ -19,6 +19,11 @@ def plain(values: Values) -> Values:
     return values.item() if getattr(values, "ndim", 1) == 0 else values
 
 
+def inner(x: Array, z: Array) -> Values:
+    """Each problem's x . z. BLAS would wake its threads, which then spin and hold up ours."""
+    return (x * z).sum(axis=-1)
+
+
 def index_of(places: Array) -> tuple[Array, ...]:
     """The index that picks these places, from each problem's own entries."""
     return (places,) if places.ndim == 1 else (np.arange(len(places))[:, None], places)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlia_svm.core.checks import Array, Matrix
 from mlia_svm.core.pieces import row_blocks
-from mlia_svm.core.stacks import across
+from mlia_svm.core.stacks import across, inner
 from mlia_svm.estimators.machines import Machines
 from mlia_svm.estimators.multiclass import Pairs
 from mlia_svm.estimators.training import Trainer
@@ -70,7 +70,7 @@ def fit_sigmoid(f: Array, positive: Array, weights: Array) -> tuple[Array, Array
     shares = weights / weights.sum(axis=-1, keepdims=True)
 
     def mean_of(x: Array) -> Array:
-        return across(np.vecdot(shares, x))
+        return across(inner(shares, x))
 
     rate, mean = mean_of(t), mean_of(f)
     spread = np.sqrt(mean_of((f - mean) ** 2))

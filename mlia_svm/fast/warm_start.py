@@ -8,7 +8,7 @@ import numpy as np
 
 from mlia_svm.core.checks import Array
 from mlia_svm.core.qp import DualProblem
-from mlia_svm.core.stacks import across
+from mlia_svm.core.stacks import across, inner
 from mlia_svm.fast import tuning
 
 
@@ -63,5 +63,5 @@ def _is_far_too_large(
     """As after new data, or a leap in C. It compares c with its best multiple, t'c / c'Kc."""
     size = np.abs(c).max(axis=-1)
     c = c / across(size + (size == 0))  # the square of c itself could overflow
-    curvature, slope = np.vecdot(c, times_K(c)), np.vecdot(c, dual.t)
+    curvature, slope = inner(c, times_K(c)), inner(c, dual.t)
     return np.asarray(size * curvature >= tuning.WORST_START_MULTIPLE * slope)

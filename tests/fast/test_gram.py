@@ -28,13 +28,11 @@ def test_tiles_agree_with_the_readable_kernels(kernel, d, density, form, m, n):
     A = rng.normal(size=(40, d)) * (rng.random((40, d)) < density)
     B = rng.normal(size=(200, d)) * (rng.random((200, d)) < 0.5)
     rows, columns = rng.permutation(40)[:m], rng.permutation(200)[:n]
-    gram, weights = gram_of(kernel, form(A)).against(form(B)), rng.normal(size=(2, m))
+    gram, weights = gram_of(kernel, form(A)).against(form(B)), rng.normal(size=m)
     K = kernel(A[rows], B[columns])
     assert_allclose(gram.block(rows, columns), K, rtol=1e-12, atol=1e-13)
-    for some in weights, weights[0]:
-        assert_allclose(
-            gram.matvec(rows, some, columns), some @ K, rtol=1e-12, atol=1e-11
-        )
+    sums = gram.matvec(rows, weights, columns)
+    assert_allclose(sums, weights @ K, rtol=1e-12, atol=1e-11)
 
 
 @settings(max_examples=40)

@@ -40,11 +40,10 @@ class Gram:
             table[slots[down], across.start : across.start + K.shape[1]] = K
 
     def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
-        """weights @ K[rows, columns], where `weights` is one vector or several."""
-        total = np.zeros((*weights.shape[:-1], len(columns)))
+        """weights @ K[rows, columns]"""
+        total = np.zeros(len(columns))
         for down, across in block_slices(len(rows), len(columns)):
-            K = self.block(rows[down], columns[across])
-            total[..., across] += weights[..., down] @ K
+            total[across] += weights[down] @ self.block(rows[down], columns[across])
         return total
 
     def rounding(

@@ -50,8 +50,6 @@ class HeldGram(Gram):
         return K
 
     def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
-        if weights.ndim == 2:
-            return super().matvec(rows, weights, columns)
         total = np.zeros(len(self.table))
         add_rows(self.table, rows, weights, total)
         return total[columns]

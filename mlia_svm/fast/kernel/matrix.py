@@ -11,6 +11,7 @@ from mlia_svm.core.qp import DualProblem, DualSolution, merged
 from mlia_svm.core.rounding import linear_rounding, sum_nearest
 from mlia_svm.core.stacks import median
 from mlia_svm.fast.compiled.rows import column_sums
+from mlia_svm.fast.compiled.threads import threads_from_blas
 from mlia_svm.fast.kernel.cache import RowCache
 from mlia_svm.fast.kernel.frame import Frame
 from mlia_svm.fast.kernel.gram import Gram
@@ -94,7 +95,8 @@ class KernelMatrix:
     @cached_property
     def low_rank(self) -> int | None:
         """The rank of a sample, if that is well below its size."""
-        return rank_of_a_sample(self.gram, self.X.shape[0])
+        with threads_from_blas():  # they would go on spinning after so small a job
+            return rank_of_a_sample(self.gram, self.X.shape[0])
 
     def intercept(
         self, problem: DualProblem, c: Array, b: Any, w: Array | None = None

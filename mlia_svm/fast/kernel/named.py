@@ -13,7 +13,16 @@ from mlia_svm.core.polynomial import OVERFLOW
 from mlia_svm.core.rounding import EPSILON
 from mlia_svm.fast import tuning
 from mlia_svm.fast.compiled import simd, tiles
-from mlia_svm.fast.compiled.rows import as_rows, squared_lengths, to_csr, to_dense
+from mlia_svm.fast.compiled.jit import compiled
+from mlia_svm.fast.compiled.rows import (
+    Rows,
+    add,
+    as_rows,
+    dot,
+    squared_lengths,
+    to_csr,
+    to_dense,
+)
 from mlia_svm.fast.compiled.threads import in_parallel, thread_count
 from mlia_svm.fast.kernel.gram import Gram
 from mlia_svm.fast.kernel.held import HeldGram
@@ -49,8 +58,6 @@ class NamedGram(Gram):
         self._tiles(rows, columns, np.empty(0), table, slots, mirrored)
 
     def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
-        if weights.ndim == 2:
-            return super().matvec(rows, weights, columns)
         table = np.empty((0, 0), self.dtype)
         return self._tiles(rows, columns, weights, table, NOBODY, rows is columns)
 
@@ -107,10 +114,25 @@ class LinearGram(NamedGram):
 
     def matvec(self, rows: Array, weights: Array, columns: Array) -> Array:
         """By way of w, which costs one pass over the data however many rows there are."""
-        w = weights @ self.A[rows]
-        if 4 * len(columns) < self.B.shape[0]:
-            return (self.B[columns] @ w.T).T
-        return (self.B @ w.T)[columns].T
+        w, scores = np.zeros(self.A.shape[1]), np.empty(len(columns))
+        _by_way_of_w(self.a.rows, rows, weights, w, self.b.rows, columns, scores)
+        return scores
+
+
+@compiled
+def _by_way_of_w(
+    A: Rows,
+    rows: Array,
+    weights: Array,
+    w: Array,
+    B: Rows,
+    columns: Array,
+    scores: Array,
+) -> None:
+    for k, i in enumerate(rows):
+        add(A, i, weights[k], w)
+    for k, j in enumerate(columns):
+        scores[k] = dot(B, j, w)
 
 
 def is_named(kernel: Any) -> bool:
