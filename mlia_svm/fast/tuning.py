@@ -83,14 +83,22 @@ def working_set_step_limit(size: int) -> int:
 
 
 def working_set_size(
-    variables: int, active: int, free: int, moved: int, value_ns: float
+    variables: int,
+    active: int,
+    free: int,
+    moved: int,
+    value_ns: float,
+    megabytes: float,
 ) -> int:
     """Room for the free variables, and a block that costs no more than the rest of an iteration.
 
     `moved` is how many variables the last working set changed.
     """
     balanced = math.sqrt(1e6 / value_ns + moved * active / 2)
-    room = max(256, min(2 * free, 1024), min(1.5 * free, 1536))
+    most = min(
+        2048, 150 * math.sqrt(megabytes)
+    )  # a block takes under half as much as the cache
+    room = max(256, min(2 * free, 1024), min(1.5 * free, most))
     size = int(max(room, min(variables / 8, balanced, 1024)))
     return active if active <= 1.5 * size or active**2 * value_ns < 5e5 else size
 
@@ -109,7 +117,7 @@ def settled_below(
 
 def extremes(size: int, is_first: bool) -> int:
     """How many of a working set are the worst of I_up, and as many those of I_low."""
-    return size // (2 if is_first else 8)
+    return size // (2 if is_first else 6)
 
 
 def block_ns(size: int, value_ns: float) -> float:

@@ -11,8 +11,10 @@ from mlia_svm.fast.smo.index_sets import Active, IndexSets
 
 
 class WorkingSets:
-    def __init__(self, n: int, size: int | None, value_ns: float) -> None:
-        self._n, self._size, self._value_ns = n, size, value_ns
+    def __init__(
+        self, n: int, size: int | None, value_ns: float, megabytes: float
+    ) -> None:
+        self._n, self._size, self._costs = n, size, (value_ns, megabytes)
         self._count, self._moved, self._last_moved = 0, 0, np.zeros(n)
 
     def remember(self, moved: Array) -> None:
@@ -26,7 +28,7 @@ class WorkingSets:
         """
         count = len(active.variables)
         size = self._size or tuning.working_set_size(
-            self._n, count, sets.free, self._moved, self._value_ns
+            self._n, count, sets.free, self._moved, *self._costs
         )
         if count <= size:
             return np.arange(count)

@@ -35,7 +35,9 @@ class DecompositionState:
         self.K, self.problem, self.options = K, problem, options
         self.steps, self.work = 0, 0.0  # in pair steps, and in nanoseconds
         self._step_limit = options.max_steps or tuning.step_limit(len(problem))
-        self._working_sets = WorkingSets(len(problem), options.block_size, K.value_ns)
+        self._working_sets = WorkingSets(
+            len(problem), options.block_size, K.value_ns, K.cache_mb
+        )
         self._block: tuple[Array, Block] | None = None
         is_large = len(problem.rows) >= tuning.SINGLE_FROM_POINTS
         self.single = K.single if is_large else None
