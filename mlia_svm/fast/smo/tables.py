@@ -67,7 +67,12 @@ class NoTable(Table):
     def instead(cls, K: KernelMatrix, rows: int, sizes: Array) -> "NoTable | None":
         """If it is the cheapest way to problems of these sizes, which share so many rows."""
         by_table = tuning.table_ns(rows, rows**2 / 2, K.value_ns)
-        if K.table is not None or by_table < tuning.ON_DEMAND_PROBLEM_NS * len(sizes):
+        is_small = sizes.sum() <= tuning.FLOAT32_ABOVE_ENTRIES
+        if (
+            K.table is not None
+            or is_small
+            or by_table < tuning.ON_DEMAND_PROBLEM_NS * len(sizes)
+        ):
             return None
         if sizes.max() > min(MAX_BLOCK, 1.5 * most_rows(K)) or not K.single:
             return None
