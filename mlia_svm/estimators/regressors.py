@@ -165,7 +165,10 @@ class NuSVR(KernelRegressor):
         # under a huge C that loses their difference. SVR has the same optimum without it.
         net = found.c.reshape(len(y), 2, -1).sum(axis=1)
         is_lost = (np.abs(net).sum(axis=1) < 1e-6 * totals) | ~found.meets(self.tol)
-        for p in (is_lost & (found.n_iter != self.max_iter)).nonzero()[0][:, None]:
+        lacks_steps = (found.n_iter == self.max_iter) & (
+            found.certificate.rounding < self.tol
+        )
+        for p in (is_lost & ~lacks_steps).nonzero()[0][:, None]:
             flat = epsilon_svr(y[p], self._C, 0.0, s[p]).on(rows[p])
             earlier = trainer.earlier and trainer.earlier.some(p)
             other = trainer._replace(earlier=earlier).solve(flat)

@@ -88,18 +88,23 @@ class Trainer(NamedTuple):
     ) -> None:
         """Solve problem p by itself, and put its answer among the others."""
         own = stack.is_present[p].nonzero()[0]
-        options, spent = self.options, found.n_iter[p]
         if not stack.is_regression:  # rows in order are quicker to look up
             own = own[stack.points[p, own].argsort(kind="stable")]
-        if options.max_steps:
-            options = options._replace(max_steps=options.max_steps - int(spent))
-        dual, is_warm = stack.some(p, own), start is not None and start.any()
-        one = self._solve(dual, options, start[own] if start is not None else None)
-        spent += one.n_iter
-        if is_warm and not (one.certificate.is_final(options.tol) or options.max_steps):
-            # A start must never cost the certificate.
-            cold = self._solve(dual, options, None)
-            one, spent = cold.or_better(one), spent + cold.n_iter
+        dual, spent, most = (
+            stack.some(p, own),
+            int(found.n_iter[p]),
+            self.options.max_steps,
+        )
+        # A start must never cost the certificate, so a cold one follows it if need be.
+        starts = [start[own], None] if start is not None and start.any() else [None]
+        one = None
+        for each in starts:
+            options = self.options._replace(max_steps=most and most - spent)
+            latest = self._solve(dual, options, each)
+            one, spent = latest.or_better(one), spent + latest.n_iter
+            if one.certificate.is_final(options.tol) or most and spent >= most:
+                break
+        assert one
         c = np.bincount(own, one.c, len(stack))
         found.put(p, one._replace(c=c, n_iter=spent))
 
