@@ -85,9 +85,7 @@ def test_the_copy_has_every_chapter_and_what_they_link_to(bare):
 
 def test_chapters_run(reader, url):
     # Between them they use the explorers, the debugger, the data and the compiled solvers.
-    names = (
-        ["00_start"] if url.startswith("git") else ["09_platt_smo", "16_in_practice"]
-    )
+    names = ["01_margins"] if url.startswith("git") else ["00_start", "09_platt_smo"]
     reader.run("mlia-svm", "notebooks", "copy")
     for name in names:
         reader.run("jupyter-execute", f"copy/notebooks/{name}.ipynb")
