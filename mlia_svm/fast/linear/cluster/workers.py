@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import compress
 from typing import Any
 from uuid import uuid4
@@ -110,7 +111,9 @@ class RemoteShards(Shards):
         wait(futures := client.compute([self._recipes[s] for s in missing]))
         while not (threads := client.nthreads()):
             client.wait_for_workers(1)
-        holders, set_up = client.who_has(futures), list(self._set_up.items())
+        holders = client.who_has(futures)
+        # As an argument, a tuple that starts with a function could be taken for a task.
+        hold = partial(_hold, self._fit, list(self._set_up.items()))
         self._threads |= threads
         share = self.count / sum(threads.values())
         room = {at: share * threads[at] for at in sorted(threads)}
@@ -120,7 +123,7 @@ class RemoteShards(Shards):
             near = [at for at in holders.get(rows.key, ()) if room.get(at, 0) >= 1]
             homes[s] = max(near or sorted(threads), key=room.__getitem__)
             room[homes[s]] -= 1
-            jobs[s] = self._submit(homes[s], _hold, self._fit, s, rows, set_up)
+            jobs[s] = self._submit(homes[s], hold, s, rows)
         self._homes |= {s: homes[s] for s in self._results(jobs, homes)}
 
     def _submit(self, home: str, job: Job, *arguments: Any) -> Any:
@@ -181,7 +184,7 @@ def _current_client() -> Any:
     return owner if distributed and isinstance(owner, distributed.Client) else None
 
 
-def _hold(fit: str, s: int, rows: Any, set_up: list[tuple[Job, Any]]) -> None:
+def _hold(fit: str, set_up: list[tuple[Job, Any]], s: int, rows: Any) -> None:
     shard = _HELD.setdefault(fit, {})[s] = Shard(*rows)
     for job, arguments in set_up:
         job(shard, *arguments)
