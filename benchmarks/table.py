@@ -36,8 +36,8 @@ least three runs, or one run if that takes over a second.
   There the peer is pandas' bare `read_csv`, which `load_file` calls after it has found the layout.
 - **Memory** is our peak beyond the input, as `tracemalloc` sees it in the main process.
 - **Growth** is our time, and then our memory, over that for a tenth of the rows.
-- **Right** says that we converged and agree with scikit-learn. For a linear SVM, our objective
-  must be no worse.
+- **Checks.** We must converge and agree with scikit-learn. For a linear SVM, our objective must be
+  no worse. Any job that fails is named below the means.
 - A job with a star is **held out**: the code was not tuned to it.
 """
 
@@ -58,9 +58,8 @@ class Result(NamedTuple):
 
     def cells(self) -> list[str]:
         return [
-            f"`{self.job.task}`" + r" \*" * self.job.is_held_out,
-            self.job.data,
-            self.shape,
+            in_words(str(self.job.task)) + r" \*" * self.job.is_held_out,
+            f"{self.job.data}: {self.shape}",
             f"{rounded(1000 * self.seconds)} ms",
             *(
                 rounded(self.leads[peer]) if peer in self.leads else ""
@@ -68,8 +67,12 @@ class Result(NamedTuple):
             ),
             f"{rounded(self.peak / 1e6)} MB",
             self.growth,
-            "yes" if self.is_right else "**no**",
         ]
+
+
+def in_words(call: str) -> str:
+    """With spaces, at which a narrow column can wrap."""
+    return re.sub(r"\)\.", ") ", call).replace("()", "").replace("(", " (")
 
 
 def rounded(value: float) -> str:
@@ -129,11 +132,13 @@ def print_results(found: list[Result]) -> None:
         for name in JOBS
         if (some := [each for each in found if each.group == name])
     }
-    header = ["Job", "Data", "Shape", "Our time", *PEERS.values()]
+    header = ["Job", "Data", "Our time", *PEERS.values()]
     rows = []
     for name, some in groups.items():
-        rows += [[f"**{name}**", *[""] * (len(header) + 2)], *map(Result.cells, some)]
-    print_table([*header, "Memory", "Growth", "Right"], rows)
+        rows += [[f"**{name}**", *[""] * (len(header) + 1)], *map(Result.cells, some)]
+    print_table(
+        [*header, "Memory", "Growth"], rows, widths=[22, 15, *[9] * len(header)]
+    )
 
     print("### Geometric means and worst cases\n")
     groups["held out"] = [each for each in found if each.job.is_held_out]

@@ -44,7 +44,11 @@ def peak_bytes(job: Callable[[], Any]) -> int:
         tracemalloc.stop()
 
 
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for cells in header, ["---"] * len(header), *rows:
+def print_table(
+    header: list[str], rows: list[list[str]], widths: list[int] | None = None
+) -> None:
+    """In the PDF, the columns share the page in proportion to their `widths`."""
+    rules = ["-" * width for width in widths or [3] * len(header)]
+    for cells in header, rules, *rows:
         print("|", " | ".join(cells), "|")
     print(flush=True)
