@@ -12,6 +12,7 @@ from urllib.parse import unquote, urldefrag
 from playwright.sync_api import Page, Response, Route, sync_playwright
 
 INSPECT = Path(__file__).with_name("inspect_page.js")
+INSPECT_DECK = Path(__file__).parent / "slides" / "inspect_deck.js"
 PATIENCE = 120_000  # milliseconds, for a busy machine
 
 
@@ -22,18 +23,26 @@ def website_faults(site: Path, chromium: str) -> list[str]:
         for path in sorted(site.rglob("*.html")):
             name = path.relative_to(site).as_posix()
             tab.goto(base + name)
-            found[name] = tab.evaluate(INSPECT.read_text(encoding="utf-8"))
+            found[name] = inspect(tab)
             faults += [f"{name}: {fault}" for fault in found[name]["faults"]]
     for name, page in found.items():
         for link in page["links"]:
             url, anchor = map(unquote, urldefrag(link))
-            file = url.removeprefix(base)
+            file = url.removeprefix(base).partition("?")[0]
             file += "index.html" if url.endswith("/") else ""
             if not url.startswith(base) or not (site / file).is_file():
                 faults.append(f"{name}: broken link to {file}")
             elif anchor and file in found and anchor not in found[file]["ids"]:
                 faults.append(f"{name}: broken link to {file}#{anchor}")
     return list(dict.fromkeys(faults))
+
+
+def inspect(tab: Page) -> Any:
+    """The faults, links and identifiers of the page or the deck that is open."""
+    is_deck = tab.evaluate("'deckReady' in window")
+    overflows = tab.evaluate(INSPECT_DECK.read_text("utf-8")) if is_deck else []
+    found = tab.evaluate(INSPECT.read_text("utf-8"))
+    return found | {"faults": overflows + found["faults"]}
 
 
 @contextmanager

@@ -22,6 +22,7 @@ PARTS = {
     "A": "Appendices",
 }
 PROGRESS_BAR = re.compile(r"^0% +100%\n#+\n", re.M)
+QUESTION = re.compile(rf"^\*\*Quick question .*?(?:\s*{CHOICE.pattern})+", re.M | re.S)
 BLANK_CELL = "# Your turn."
 STILL = "A still picture. Run the notebook to use the controls."
 
@@ -149,7 +150,7 @@ def _output(source: str, output: dict[str, Any], pictures: dict[str, bytes]) -> 
 def _prose(text: str) -> str:
     # Quarto would turn the alt text of a picture that stands alone into a caption.
     text = re.sub(r"^!\[.*\]\(\S+\)$", r"::: picture\n\g<0>\n:::", text, flags=re.M)
-    return f"::: question\n{text}\n:::" if CHOICE.search(text) else text
+    return QUESTION.sub(r"::: question\n\g<0>\n:::", text)
 
 
 def _title_and_body(source: str, text: str) -> tuple[str, str]:

@@ -23,6 +23,11 @@ class Toolchain:
         """Run Quarto, and return what it said."""
         return _run([*self.command, *arguments], cwd)
 
+    def reveal(self) -> Path:
+        """The folder of the reveal.js that comes with Quarto."""
+        share = _run([*self.command, "--paths"]).splitlines()[-1]
+        return Path(share) / "formats/revealjs/reveal"
+
 
 def find_toolchain(install: bool = False) -> Toolchain:
     """Prefer the pinned versions. With no conda, take what the system has."""

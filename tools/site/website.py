@@ -2,6 +2,7 @@
 
 import posixpath
 import shutil
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import yaml
 from tools.site import BuildError
 from tools.site.links import linked
 from tools.site.pages import DIALECT, Page, write_pictures
+from tools.site.slides.build import linked_chapters, make_decks, write_decks
+from tools.site.slides.deck import Deck
 from tools.site.toolchain import Toolchain
 
 STYLE = Path(__file__).with_name("style")
@@ -18,7 +21,8 @@ PDF_NAME = "mlia_svm.pdf"
 
 def build_website(pages: list[Page], root: Path, work: Path, tools: Toolchain) -> Path:
     """Render in the new folder `work`, and return the folder of the site."""
-    pages = linked(pages, root, _address, prefix=lambda page: "")
+    decks = make_decks(linked_chapters(pages, root), root)
+    pages = _with_slides(linked(pages, root, _address, prefix=lambda page: ""), decks)
     work.mkdir(parents=True)
     write_pictures(pages, work)
     for page in pages:
@@ -34,10 +38,36 @@ def build_website(pages: list[Page], root: Path, work: Path, tools: Toolchain) -
     if "WARN" in said:
         raise BuildError(said)
     site = work / "_site"
+    copy_katex(tools, site)
+    write_decks(decks, site, work / "decks", tools)
+    return site
+
+
+def copy_katex(tools: Toolchain, site: Path) -> None:
     shutil.copytree(tools.katex / "fonts", site / "katex/fonts")
     for name in ("katex.min.js", "katex.min.css"):
         shutil.copy(tools.katex / name, site / "katex")
-    return site
+
+
+def _with_slides(pages: list[Page], decks: list[Deck]) -> list[Page]:
+    """Each chapter links to its deck, and a page after the manual lists them all."""
+    links = {
+        deck.chapter.source: f"[Slides for this chapter](../{deck.name}.html)\n\n"
+        for deck in decks
+    }
+    rows = [
+        f"| [{deck.chapter.title}](../{deck.name}.html) | {deck.slides} | {deck.minutes} "
+        f"| [{deck.short_minutes}](../{deck.name}.html?short) |"
+        for deck in decks
+    ]
+    head = (
+        "| Chapter | Slides | Minutes, estimated | Short version |",
+        "|---|--:|--:|--:|",
+    )
+    index = Page("slides/index.md", "Manual", "Slides", "\n".join([*head, *rows]))
+    pages = [replace(p, body=links.get(p.source, "") + p.body) for p in pages]
+    about = [page for page in pages if page.part == "About"]
+    return [*(page for page in pages if page not in about), index, *about]
 
 
 def _address(here: Page, there: Page, identifier: str) -> str:

@@ -1,0 +1,140 @@
+"""Write a chapter's slides as Markdown, in the sections that reveal.js expects."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from tools.book.notebook import CHOICE
+from tools.site.pages import Page
+from tools.site.slides.notes import answers, seconds, spoken
+from tools.site.slides.outline import SUMMARY, Slide, plan
+from tools.site.slides.pieces import CAPTION, Piece, cut
+
+OUTLINES = "tools/site/slides/outlines"
+NARROW_FIGURE = 650  # pixels in the book; such a figure leaves room for text beside it
+OPENING = "**The question.** ", "**What it assumes.** "
+
+
+@dataclass(frozen=True)
+class Deck:
+    name: str  # its path on the site, without a suffix
+    chapter: Page
+    markdown: str
+    slides: int
+    minutes: int
+    short_minutes: int
+
+
+def make_deck(chapter: Page, root: Path) -> Deck:
+    """`chapter` has been through `linked`. Without an outline it gets a plain deck."""
+    stem = Path(chapter.source).stem
+    path = root / OUTLINES / f"{stem}.txt"
+    outline = path.read_text(encoding="utf-8") if path.exists() else ""
+    question, assumes, pieces = _opening(cut(chapter.body))
+    slides = plan(outline, pieces, f"{OUTLINES}/{path.name}")
+
+    times, sections = [seconds([], question + assumes)], []
+    for slide, said in zip(slides, spoken(slides, pieces), strict=True):
+        times.append(seconds([pieces[place] for place in slide.places], said))
+        sections.append(_slide(chapter, slide, pieces, said, times[-1]))
+    saved = sum(t for t, s in zip(times[1:], slides, strict=True) if s.optional)
+    minutes, short = round(sum(times) / 60), round((sum(times) - saved) / 60)
+
+    title = [
+        f"<h1>{_title(chapter)}</h1>",
+        _div("body", *(p.replace(OPENING[0], "") for p in _prose(question))),
+        _div(
+            "footer",
+            f"[The chapter](../{chapter.name}.html) · "
+            f"[All slides, {minutes} min](?){{target=_self}} · "
+            f"[Short version, {short} min](?short){{target=_self}} · "
+            "Space: next · S: notes · Esc: overview",
+        ),
+    ]
+    first = _section("title", times[0], title, _prose(question + assumes))
+    markdown = "\n\n".join([first, *sections])
+    return Deck(f"slides/{stem}", chapter, markdown, len(times), minutes, short)
+
+
+def _title(chapter: Page) -> str:
+    """Escaped, or "6. Clipping" would be read as an item of a list."""
+    return chapter.title.replace(".", r"\.", 1)
+
+
+def _opening(pieces: list[Piece]) -> tuple[list[Piece], list[Piece], list[Piece]]:
+    """The chapter's question, what it assumes, and the rest."""
+    blocks = [[p.block for p in pieces if p.markdown.startswith(s)] for s in OPENING]
+    question, assumes = ([p for p in pieces if p.block in block] for block in blocks)
+    return question, assumes, [p for p in pieces if p not in question + assumes]
+
+
+def _slide(
+    chapter: Page, slide: Slide, pieces: list[Piece], said: list[Piece], time: int
+) -> str:
+    shown = [pieces[place] for place in slide.places]
+    # A derivation is revealed step by step, and so is the summary.
+    stepwise = slide.headline == SUMMARY or any(p.kind == "display" for p in shown)
+    parts = [part for run in slide.runs for part in _prose([pieces[k] for k in run])]
+    parts[1:] = [_div("fragment", part) if stepwise else part for part in parts[1:]]
+    figures = [piece for piece in shown if piece.kind == "figure"]
+    widths = [int(w) for f in figures for w in re.findall(r"width=(\d+)", f.markdown)]
+    if len(widths) == 1 and widths[0] <= NARROW_FIGURE and len(parts) > 1:
+        picture = next(part for part in parts if figures[0].markdown in part)
+        parts.remove(picture)
+        parts = [_div("beside", picture, _div("words", *parts))]
+
+    place = f"../{chapter.name}.html#{shown[0].anchor}".removesuffix("#")
+    footer = [_title(chapter), f"[{shown[0].section}]({place})"]
+    footer = footer if shown[0].section else footer[:1]
+    footer += [name["name"] for f in figures if (name := CAPTION.match(f.caption))]
+    if any(figure.is_explorer for figure in figures):
+        footer.append(f"**An explorer: run it in {Path(chapter.source).name}**")
+
+    notes = _prose(said)
+    for poll in (piece for piece in shown if piece.kind == "question"):
+        notes += ["Take a show of hands. Click a choice to see its answer."]
+        notes += answers(poll)
+    content = [
+        f"<h2>{slide.headline}</h2>",
+        _div("body", *parts),
+        _div("footer", " · ".join(footer)),
+    ]
+    return _section("optional" if slide.optional else "", time, content, notes)
+
+
+def _prose(pieces: list[Piece]) -> list[str]:
+    """Markdown blocks, in which the sentences of one paragraph stay together."""
+    blocks = []
+    for (kind, _), group in groupby(pieces, lambda piece: (piece.kind, piece.block)):
+        texts = [piece.markdown for piece in group]
+        if kind == "sentence":
+            blocks.append(" ".join(f"[{text}]{{.sentence}}" for text in texts))
+        elif kind == "question":
+            blocks += map(_poll, texts)
+        else:
+            blocks += [_div(f"piece-{kind}", text) for text in texts]
+    return blocks
+
+
+def _poll(question: str) -> str:
+    found = list(CHOICE.finditer(question))
+    choices = [_div("choice", rf"\({c['letter']}\) {c['choice']}") for c in found]
+    verdicts = [
+        _div(
+            "answer right" if c["answer"].startswith("**Yes") else "answer", c["answer"]
+        )
+        for c in found
+    ]
+    asked = question[: found[0].start()]
+    return _div("poll", asked, *choices, _div("answers fragment", *verdicts))
+
+
+def _div(classes: str, *blocks: str) -> str:
+    return "\n\n".join([f'<div class="{classes}">', *blocks, "</div>"])
+
+
+def _section(classes: str, time: int, content: list[str], notes: list[str]) -> str:
+    start = f'<section class="{classes}" data-timing="{time}">'
+    aside = '<aside class="notes">', *notes, "</aside>"
+    return "\n\n".join([start, *content, *aside, "</section>"])
