@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mlia_svm.cli.copying import copy_book
 from mlia_svm.cli.extras import MissingExtra, require
+from mlia_svm.cli.figures import export_figures
 from mlia_svm.cli.lab import DEFAULT_FOLDER, folder_and_options, open_lab
 
 
@@ -38,6 +39,9 @@ def _run(args: argparse.Namespace, words: list[str]) -> None:
         folder, options = folder_and_options(words)
         copy_book(folder)
         open_lab(folder, options)
+    elif args.command == "figures":
+        require("book")
+        export_figures(args.folder, args.chapters, args.format)
     else:
         require("course" if args.command == "course" else "book")
         from mlia_svm.course import classroom
@@ -78,7 +82,10 @@ def _parser() -> argparse.ArgumentParser:
         "assignments", "write the students' copies of the assignments to DIR"
     )
     course = add("course", "lay out an nbgrader course in DIR")
-    for command in notebooks, assignments, course:
+    figures = add("figures", "draw the book's figures into DIR, as vector files")
+    figures.add_argument("--chapters", metavar="N", nargs="+", help="default: all")
+    figures.add_argument("--format", default="svg", help="svg (the default) or pdf")
+    for command in notebooks, assignments, course, figures:
         command.add_argument("folder", metavar="DIR", type=Path)
     course.add_argument(
         "--seed", metavar="N", type=int, help="decides the hidden tests' inputs"

@@ -3,7 +3,8 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -28,20 +29,32 @@ def copy_book(folder: Path) -> None:
     if folder.samefile(book.book_folder()):
         print(f"{folder} is the book's source, so nothing was copied.")
         return
-    copy, files = ReadersCopy(folder, read_record(folder)), book.readers_files()
-    write_record(folder, copy.record)  # fails early if the folder cannot be written
-    for part in {".", *(os.path.dirname(name) for name in files)}:
-        if not copy.link_to(part):
-            remove_drafts(folder / part)
-    counts = Counter[str]()
-    try:
+    files, counts = book.readers_files(), Counter[str]()
+    with readers_copy(folder) as copy:
+        for part in {os.path.dirname(name) for name in files}:
+            if not copy.link_to(part):
+                remove_drafts(folder / part)
         for name, source in files.items():
             counts[copy.deliver(name, source.read_bytes())] += 1
+    print(f"The book is in {folder}. Files: {summary(counts)}.")
+
+
+def summary(outcomes: Counter[str]) -> str:
+    return ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
+
+
+@contextmanager
+def readers_copy(folder: Path) -> Iterator["ReadersCopy"]:
+    """A folder to deliver files to. Its record is saved however the block ends."""
+    _make_folder(folder)
+    copy = ReadersCopy(folder, read_record(folder))
+    write_record(folder, copy.record)  # fails early if the folder cannot be written
+    remove_drafts(folder)
+    try:
+        yield copy
     finally:
         # If we are killed before this, the next run sees that the new files match the book.
         write_record(folder, copy.record)
-    summary = ", ".join(f"{number} {outcome}" for outcome, number in counts.items())
-    print(f"The book is in {folder}. Files: {summary}.")
 
 
 @dataclass

@@ -2,6 +2,9 @@
 
 import base64
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import matplotlib as mpl
@@ -49,6 +52,7 @@ STYLE: dict[Any, Any] = {
     "legend.columnspacing": 1.4,
     "lines.linewidth": 1.7,
 }
+_shown = ContextVar[list[Figure] | None]("shown", default=None)
 
 
 def use_style() -> None:
@@ -105,10 +109,23 @@ def add_key(fig: Figure, keep_empty: bool = False) -> None:
                 symbol.set_sizes(symbol.get_sizes().clip(35, 90))
 
 
+@contextmanager
+def shown_figures() -> Iterator[list[Figure]]:
+    """Collect the figure behind each picture that is displayed within the block."""
+    figures: list[Figure] = []
+    token = _shown.set(figures)
+    try:
+        yield figures
+    finally:
+        _shown.reset(token)
+
+
 def picture_bundle(
     png: bytes, fig: Figure, alt: str
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The data and metadata with which Jupyter shows a picture."""
+    """The data and metadata with which Jupyter shows a picture. Every picture passes here."""
+    if (figures := _shown.get()) is not None:
+        figures.append(fig)
     data = {"image/png": base64.b64encode(png).decode(), "text/plain": alt}
     return data, {
         "image/png": {"alt": alt, "width": round(fig.get_figwidth() * SCREEN_DPI)}
