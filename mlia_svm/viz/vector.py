@@ -4,7 +4,10 @@ import io
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from mlia_svm.viz.style import STYLE
 
@@ -17,12 +20,29 @@ SETTINGS: dict[Any, Any] = {
 
 
 def vector_file(fig: Figure, format: str, title: str, alt: str) -> bytes:
-    """The figure as it stands, in the format "svg" or "pdf", with no date in it."""
+    """The figure in the format "svg" or "pdf", with no date in it."""
     metadata = {
         "svg": {"Title": title, "Description": alt, "Date": None},
         "pdf": {"Title": title, "Subject": alt, "CreationDate": None},
     }
+    _make_hatches_opaque(fig)
     file = io.BytesIO()
     with mpl.rc_context(STYLE | SETTINGS):
         fig.savefig(file, format=format, dpi=IMAGE_DPI, metadata=metadata[format])
     return file.getvalue()
+
+
+def _make_hatches_opaque(fig: Figure) -> None:
+    """Both formats give a hatch and its fill one opacity, which hides a hatch of that colour."""
+    for patch in fig.findobj(Patch):
+        if patch.get_hatch() and patch.get_alpha() is not None:
+            fill = _over(patch.get_facecolor(), (1, 1, 1))
+            lines = _over(patch.get_edgecolor(), fill)
+            patch.set_alpha(None)
+            patch.set_color(lines)
+            patch.set_facecolor(fill)
+
+
+def _over(colour: Any, background: Any) -> Any:
+    *rgb, alpha = to_rgba(colour)
+    return tuple(alpha * np.array(rgb) + (1 - alpha) * np.array(background))

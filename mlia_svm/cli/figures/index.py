@@ -12,13 +12,14 @@ FORMATS = ("svg", "pdf")
 CREDIT = """\
 # Figures
 
-From *Support Vector Machines, Step by Step*, by the mlia_svm developers, under the [MIT licence](#licence).
+From *Support Vector Machines, Step by Step*, by the mlia_svm developers,
+under the [MIT licence](#licence).
 
 Some figures show public data:
 
 - the Palmer penguins, by Kristen Gorman and the Palmer Station LTER (CC0 1.0);
 - Breast Cancer Wisconsin (Diagnostic), by Wolberg, Street and Mangasarian (CC BY 4.0);
-- Optical Recognition of Handwritten Digits, by Alpaydin and Kaynak (CC BY 4.0);
+- the handwritten digits, by Alpaydin and Kaynak (UCI Machine Learning Repository);
 - word counts from the SpamAssassin public corpus (CC0 1.0)."""
 # A link within the book would lead nowhere from here. Maths is stepped over.
 LINK = re.compile(r"(\$[^$]+\$)|\[([^\[\]]+)\]\((?!https?:)[^()\s]+\)")
