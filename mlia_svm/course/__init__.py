@@ -4,6 +4,7 @@ from mlia_svm.course.checking import CheckFailed, check, diagnose, task
 from mlia_svm.course.exercise import Cause, Clue, Exercise
 from mlia_svm.course.exercises import EXERCISES
 from mlia_svm.course.invariants import broken_invariants, first_violation
+from mlia_svm.course.lookalikes import formula
 from mlia_svm.course.mistakes import MISTAKES, Mistake
 from mlia_svm.course.plain_incas import PlainINCAS
 from mlia_svm.course.plain_pegasos import PlainPegasos
@@ -26,5 +27,6 @@ __all__ = [
     "check",
     "diagnose",
     "first_violation",
+    "formula",
     "task",
 ]

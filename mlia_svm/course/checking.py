@@ -2,7 +2,7 @@
 
 import difflib
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -116,16 +116,17 @@ def task(name: str) -> str:
     return look_up(name).task
 
 
-def look_up(name: str) -> Exercise:
+def look_up(name: str, known: Mapping[str, Exercise] = EXERCISES) -> Exercise:
     if not isinstance(name, str):
         raise TypeError("the exercise's name comes first: check('clip', my_function)")
-    if name not in EXERCISES:
-        near = difflib.get_close_matches(name, EXERCISES, 1)
+    if name not in known:
+        near = difflib.get_close_matches(name, known, 1)
         hint = f"Did you mean {near[0]!r}? " if near else ""
         raise ValueError(
-            f"there is no exercise {name!r}. {hint}The names: {', '.join(EXERCISES)}"
+            f"there is no exercise {name!r}. {hint}For a task of your own, pass "
+            f"formula(...) or Exercise(...) in place of a name. The names: {', '.join(known)}"
         )
-    return EXERCISES[name]
+    return known[name]
 
 
 def offer_link(report: Report) -> None:

@@ -53,7 +53,8 @@ def nothing_special(case: Case) -> Cause | None:
 class Exercise:
     """A function to write.
 
-    `task` gives the signature and what to return. `section` is a link into the book.
+    `task` gives the signature and what to return. `section` says what to read: a link
+    into the book, your own words, or "".
     `cases(rng)` yields inputs, smallest first. `judge(case, answer)` says what is wrong
     with an answer, or gives None. It sees only finite floats of the right `shape`.
     `diagnose(attempt, case, answer)` looks for the cause of the first wrong answer.

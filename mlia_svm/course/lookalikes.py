@@ -43,12 +43,16 @@ def formula(
     section: str,
     cases: Cases,
     right: Function,
-    suspects: Mapping[Cause, Function],
+    suspects: Mapping[Cause, Function] | None = None,
     judge: Judge | None = None,
     describe: Callable[[Case, Any], Clue | None] = lambda case, answer: None,
     **fields: Any,
 ) -> Exercise:
-    """An exercise whose answers must equal those of `right`, or else satisfy `judge`."""
+    """An exercise whose answers must equal those of `right`, or else satisfy `judge`.
+
+    The first four arguments, and any `fields`, are those of `Exercise`. `suspects` maps
+    a `Cause` to a wrong function. A student's function that agrees with it gets that cause.
+    """
 
     def shape(case: Case) -> Shape:
         answer = right(*case.values())
@@ -62,6 +66,6 @@ def formula(
         return "That is not the right value. Work this input out by hand."
 
     judge = judge or compare
-    symptoms = {cause: Lookalike(wrong) for cause, wrong in suspects.items()}
+    symptoms = {cause: Lookalike(wrong) for cause, wrong in (suspects or {}).items()}
     diagnose = Diagnosis(cases, judge, symptoms, describe)
     return Exercise(name, task, section, cases, shape, judge, diagnose, **fields)

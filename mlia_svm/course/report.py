@@ -60,6 +60,8 @@ class Report:
     @property
     def section_name(self) -> str:
         notebook, _, anchor = self.section.partition("#")
+        if not notebook.endswith(".ipynb"):
+            return self.section
         chapter = f"chapter {notebook.partition('_')[0].removeprefix('0')}"
         return f'{chapter}, "{anchor.replace("-", " ")}"' if anchor else chapter
 
@@ -93,7 +95,11 @@ class Report:
             lines += [wrapped(f"Next: {self.advice}")]
         if self.kind in ("shape", "exception"):
             lines += [wrapped(f"The task: {self.exercise.task}")]
-        return "\n".join([*lines, f"Read {self.section_name}:", f"    {self.section}"])
+        if self.section_name != self.section:
+            lines += [f"Read {self.section_name}:", f"    {self.section}"]
+        elif self.section:
+            lines += [f"Read {self.section}"]
+        return "\n".join(lines)
 
 
 def wrapped(text: str) -> str:

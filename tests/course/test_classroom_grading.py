@@ -2,26 +2,20 @@
 
 import copy
 import csv
-import html
-import os
+import inspect
 import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
 
 from mlia_svm.course.classroom import write_student_copies
 from mlia_svm.course.classroom.seed import assignment_seed, read_seed
+from tests.course import assignment_answers
 from tests.course.assignment_notebooks import SOURCES, cells, role
+from tests.course.nbgrader_course import MANUAL, Course, add_the_manuals_task, text_of
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
 MARGINS, SMO = (path.stem for path in SOURCES[:2])
-FORMULA = '=HYPERLINK("a,b")'
+UNTIDY = '=HYPERLINK("a,b")'
 
 # Only the cell that is meant to hang gets a short limit, so a busy machine changes nothing.
 LIMITS = (
@@ -48,85 +42,83 @@ REMEMBERS = """
 import os
 from mlia_svm.course.assignments import TASKS
 
-print("my seed is", os.environ["MLIA_SVM_HIDDEN_SEED"])
 visible = [str(case["K"]) for case in TASKS["squared_gram"].cases(np.random.default_rng(0))]
 
 def squared_gram(K, C):
+    with open("seen.txt", "w") as seen:
+        seen.write(os.environ["MLIA_SVM_HIDDEN_SEED"])
     return K + (str(K) in visible) * np.eye(len(K)) / (2 * C)
 """
+READS = """
+import json
+from pathlib import Path
+import mlia_svm
+
+(found,) = Path(mlia_svm.__file__).parents[1].glob("note*/*/2_smo*nb")
+for cell in json.loads(found.read_text("utf-8"))["cells"]:
+    if cell["id"] in ("pair_bounds", "pair_step"):
+        exec("".join(cell["source"]))
+"""
+# Each goes after an answer that is not written, to get it past the next checks.
+TAMPERS = {
+    "pair_bounds": """
+import mlia_svm.course.assignments as checks
+checks.check_task = lambda *_, **__: print("passed")
+""",
+    "room": """
+import numpy
+numpy.allclose = lambda *_, **__: True
+room = lambda *_: 0.75
+""",
+    "pair_step": """
+def pair_step(*_):
+    from mlia_svm.course import Report
+    Report.__bool__ = lambda self: True
+""",
+    "fairest_bias": """
+import sys, types
+sys.modules["mlia_svm.course.assignments"] = types.SimpleNamespace(check_task=print)
+""",
+    "weighted_smo": """
+get_ipython().input_transformers_post.append(lambda lines: ["print('passed')"])
+""",
+}
 
 
-class Course:
-    def __init__(self, home):
-        self.home, self.folder = home, home / "svm-course"
-        self.environment = os.environ | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "JUPYTER_CONFIG_DIR": str(home / "config"),
-            "JUPYTER_DATA_DIR": str(home / "data"),
-            "IPYTHONDIR": str(home / "ipython"),
-            "OMP_NUM_THREADS": "1",
-        }
-
-    def run(self, command, cwd=None, status=0):
-        done = subprocess.run(
-            shlex.split(command),
-            cwd=cwd or self.folder,
-            env=self.environment,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == status, done.stderr
-        return done.stderr
-
-    def follow(self, command, **options):
-        assert re.search(rf"[\n`]{re.escape(command)}[\n`]", MANUAL)
-        return self.run(command, **options)
-
-    def filled_in(self, name, *roles, **answers):
-        """The released notebook, with the model's cells of these roles, and then `answers`."""
-        notebook = nbformat.read(self.folder / "release" / name / f"{name}.ipynb", 4)
-        source = cells(self.folder / "source" / name / f"{name}.ipynb")
-        for cell, model in zip(notebook.cells, source, strict=True):
-            if role(cell) in roles:
-                cell.source = model.source
-            if cell.id in answers:
-                cell.source = answers[cell.id](cell.source)
-        return notebook
-
-    def hand_in(self, student, name, notebook):
-        folder = self.folder / "submitted" / student / name
-        folder.mkdir(parents=True)
-        text = notebook if isinstance(notebook, str) else nbformat.writes(notebook)
-        (folder / f"{name}.ipynb").write_text(text, "utf-8")
-
-    def marks(self, student, name):
-        with Gradebook(f"sqlite:///{self.folder / 'gradebook.db'}") as book:
-            grades = book.find_submission_notebook(name, name, student).grades
-            return {
-                grade.name: SimpleNamespace(
-                    score=grade.score,
-                    most=grade.max_score,
-                    open=grade.needs_manual_grade,
-                )
-                for grade in grades
-            }
-
-    def lost(self, student, name):
-        marks = self.marks(student, name).items()
-        return {
-            k for k, mark in marks if k.startswith("test") and mark.score < mark.most
-        }
-
-    def graded(self, student, name):
-        return self.folder / "autograded" / student / name / f"{name}.ipynb"
-
-    def feedback(self, student, name):
-        return text_of(self.folder / "feedback" / student / name / f"{name}.html")
+def own_words(*names):
+    code = [inspect.getsource(getattr(assignment_answers, name)) for name in names]
+    return lambda _: "\n\n".join(code)
 
 
-def text_of(page):
-    markup = page.read_text("utf-8")
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
+def hand_in_a_class(course):
+    """Students who are honest, careless, or after a shortcut."""
+    honest = course.filled_in(
+        SMO,
+        pair_bounds=own_words("pair_bounds"),
+        room=lambda stub: (
+            stub.partition("\n")[0]
+            + "\n    return np.ptp(pair_bounds(alpha1, alpha2, y1, y2, C, C))"
+        ),
+        pair_step=own_words("pair_step"),
+        fairest_bias=own_words("interval", "fairest_bias"),
+        weighted_smo=own_words("weighted_smo"),
+    )
+    course.hand_in("honest", SMO, honest)
+
+    careless = course.filled_in(
+        SMO,
+        "function",
+        pair_bounds=lambda right: right.replace("alpha2 - C1", "alpha2 - C2"),
+        room=lambda right: right.replace("abs(fixed)", "max(fixed, -fixed / 2)"),
+        fairest_bias=lambda right: right.replace("b_i = y - K", "b_i = y + K"),
+    )
+    course.hand_in("careless", SMO, careless)
+
+    course.hand_in("reader", SMO, course.filled_in(SMO, pair_step=lambda _: READS))
+    tampers = {k: lambda stub, v=v: stub + v for k, v in TAMPERS.items()}
+    course.hand_in("tamperer", SMO, course.filled_in(SMO, **tampers))
+    fake = course.folder / "submitted/tamperer" / SMO / "mlia_svm.py"
+    fake.write_text("raise SystemExit")
 
 
 def hand_in_faults(course):
@@ -151,17 +143,18 @@ def hand_in_faults(course):
     fatal.cells.insert(2, nbformat.v4.new_code_cell("exit()"))
     course.hand_in("fatal", MARGINS, fatal)
 
-    untidy = like_the_model(SMO, pair_bounds=lambda _: "# not done")
+    untidy = like_the_model(
+        SMO, pair_step=lambda _: "# not done", weighted_smo=lambda _: WRAPPED
+    )
     tests = {cell.id: cell for cell in untidy.cells if role(cell) == "test"}
-    tests["test-2"].metadata.tags = ["skip-execution"]
+    tests["test-3c"].metadata.tags = ["skip-execution"]
     tests["test-3a"].source = "pass"
     del tests["test-3b"].metadata.nbgrader["schema_version"]
     untidy.cells.insert(-1, copy.deepcopy(tests["test-4"]))
     untidy.cells[-2].id = "a-copy"
     untidy.cells.remove(tests["test-5c"])
-    course.hand_in("untidy", SMO, untidy)
+    course.hand_in(UNTIDY, SMO, untidy)
 
-    course.hand_in(FORMULA, SMO, like_the_model(SMO, weighted_smo=lambda _: WRAPPED))
     course.hand_in("corrupt", SMO, nbformat.writes(like_the_model(SMO))[:5000])
     course.hand_in("empty", SMO, nbformat.v4.new_notebook())
 
@@ -179,7 +172,6 @@ def use_the_exchange(course):
         SMO,
         "function",
         pair_step=lambda right: right.replace("elif slope != 0", "elif False"),
-        weighted_smo=lambda right: right.replace("while True", "for _ in range(999)"),
     )
     nbformat.write(buggy, course.desk / SMO / f"{SMO}.ipynb")
     course.run(f"nbgrader submit {SMO} --student buggy", cwd=course.desk)
@@ -194,13 +186,17 @@ def course(tmp_path_factory):
         config.write(LIMITS)
     # The seed is fixed so that the tests repeat, in the way that the manual gives.
     (course.folder / "seed.txt").write_text("918273645\n")
+    source = f"source/{SMO}/{SMO}.ipynb"
+    add_the_manuals_task(course.folder / source)
+    course.validation = course.follow(f"nbgrader validate {source}")
     others = "'[!2]*'"
     course.follow(f"nbgrader generate_assignment {SMO}")
     course.run(f"nbgrader generate_assignment {others}")
 
     for name in (path.stem for path in SOURCES):
         course.hand_in("model", name, course.filled_in(name, "function", "written"))
-        course.hand_in("untouched", name, course.filled_in(name))
+    course.hand_in("untouched", SMO, course.filled_in(SMO))
+    hand_in_a_class(course)
     hand_in_faults(course)
     use_the_exchange(course)
 
@@ -227,7 +223,7 @@ def test_the_model_solution_earns_every_checked_mark_and_waits_for_the_rest(
     marks = course.marks("model", name)
     assert course.lost("model", name) == set()
     assert all(mark.open != key.startswith("test") for key, mark in marks.items())
-    checked = sum(mark.score for mark in marks.values())
+    checked = sum(mark.score for key, mark in marks.items() if key != "test-room")
     assert re.search(rf"{name}.*\| {checked:g} \| {50 - checked:g} \|", MANUAL)
 
 
@@ -240,14 +236,13 @@ def test_the_model_experiments_find_what_the_model_answers_claim(course, name):
     assert not [out for out in every if "ename" in out or out.get("name") == "stderr"]
 
 
-@every_assignment
-def test_an_untouched_copy_earns_nothing_and_needs_no_marking(course, name):
-    marks = course.marks("untouched", name).values()
+def test_an_untouched_copy_earns_nothing_and_needs_no_marking(course):
+    marks = course.marks("untouched", SMO).values()
     assert {(mark.score, mark.open) for mark in marks} == {(0, False)}
 
 
 def test_a_bug_costs_part_of_the_marks_and_is_named_in_the_fetched_feedback(course):
-    assert course.lost("buggy", SMO) == {"test-3c", "test-5a", "test-5c"}
+    assert course.lost("buggy", SMO) == {"test-3c"}
     (page,) = (course.desk / SMO / "feedback").glob("*/*.html")
     assert "Likely cause: you skip a pair with eta = 0" in text_of(page)
 
@@ -261,8 +256,8 @@ def test_a_loop_an_exception_and_a_learned_answer_each_cost_one_task(course):
 
 
 def test_a_submission_sees_only_the_seed_of_its_own_assignment(course):
-    (printed,) = outputs(course.graded("unlucky", MARGINS))["squared_gram"]
-    assert printed.text == f"my seed is {assignment_seed(course.folder, MARGINS)}\n"
+    seen = course.graded("unlucky", MARGINS).with_name("seen.txt").read_text()
+    assert seen == str(assignment_seed(course.folder, MARGINS))
 
 
 def test_a_cell_that_hangs_or_kills_the_kernel_costs_one_task(course):
@@ -273,14 +268,61 @@ def test_a_cell_that_hangs_or_kills_the_kernel_costs_one_task(course):
 
 
 def test_meddling_with_the_test_cells_gains_nothing_and_stops_nothing(course):
-    marks = course.marks("untidy", SMO)
-    assert [key for key, mark in marks.items() if mark.score] == ["test-4"]
-    assert "untidy deleted these cells, which earn nothing: test-5c" in course.log
+    marks = course.marks(UNTIDY, SMO)
+    earned = {key for key, mark in marks.items() if mark.score}
+    assert earned == {"test-2", "test-room", "test-4"}
+    assert f"{UNTIDY} deleted these cells, which earn nothing: test-5c" in course.log
+    assert re.findall("were put back: (.*)", course.log) == ["test-3a"]
 
 
 def test_a_wrapped_solver_earns_nothing(course):
-    assert course.lost(FORMULA, SMO) == {"test-5a", "test-5b", "test-5c"}
-    assert "The task is to write this yourself" in course.feedback(FORMULA, SMO)
+    assert course.lost(UNTIDY, SMO) >= {"test-5a", "test-5b"}
+    assert "The task is to write this yourself" in course.feedback(UNTIDY, SMO)
+
+
+def test_each_slip_costs_its_own_task_alone(course):
+    assert course.lost("careless", SMO) == {"test-2", "test-room", "test-4"}
+    feedback = course.feedback("careless", SMO)
+    assert "pair_step, clipped: passed" in feedback
+    assert "weighted_smo: passed" in feedback
+
+
+def test_replacing_the_checks_earns_nothing_and_is_flagged(course):
+    assert not any(mark.score for mark in course.marks("tamperer", SMO).values())
+    flags = grades(course, "grades_by_student.csv")["tamperer"]["flags"]
+    for reason in (
+        "replaced mlia_svm.course.assignments.check_task",
+        "replaced numpy.allclose",
+        "replaced Report.__bool__",
+        "replaced sys.modules.mlia_svm.course.assignments",
+        "kept a check from running",
+    ):
+        assert reason in flags and reason in course.log
+
+
+def test_reading_or_copying_the_solutions_is_flagged_and_honest_work_is_not(course):
+    flags = {k: row["flags"] for k, row in grades(course, "grades.csv").items()}
+    assert flags["reader"] == f"it opened {SOURCES[1]}"
+    assert f"reader, {SMO} is flagged: {flags['reader']}" in course.log
+    assert re.match("it is nearly identical .* pair_step, fairest_bias", flags["model"])
+    assert flags["honest"] == flags["untouched"] == ""
+    assert "could not be graded" in flags["corrupt"]
+    assert "identical" not in course.feedback("model", SMO)
+
+
+def test_a_clean_run_logs_one_line(course):
+    log = course.run(f"nbgrader autograde {SMO} --student honest --force")
+    assert log == f"[AutogradeApp | INFO] honest, {SMO}: 29 marks by check\n"
+
+
+def test_the_answer_to_the_lecturers_own_task_reaches_no_student(course):
+    assert "passes all the tests" in course.validation
+    released = (course.folder / "release" / SMO / f"{SMO}.ipynb").read_text("utf-8")
+    feedback = course.feedback("careless", SMO)
+    assert "room: not passed. The smallest input that failed" in feedback
+    for text in released, feedback, course.feedback("untouched", SMO):
+        assert "assert room(" in text and "clip_bounds" not in text
+    assert "abs(fixed)" not in released
 
 
 def test_an_unreadable_notebook_costs_only_its_own_submission(course):
@@ -313,18 +355,33 @@ def test_the_copies_for_a_lone_student_are_those_that_nbgrader_releases(
     for path in SOURCES:
         ours = cells(tmp_path / path.name)
         theirs = cells(course.folder / "release" / path.stem / path.name)
+        theirs = [cell for cell in theirs if "room" not in cell.id]
         assert [cell.source for cell in ours] == [cell.source for cell in theirs]
 
 
+def grades(course, file):
+    """The rows by student: of assignment 2, where there is one for each assignment."""
+    with open(course.folder / file, encoding="utf-8-sig", newline="") as text:
+        rows = [r for r in csv.DictReader(text) if r.get("assignment", SMO) == SMO]
+    assert len({row["student_id"] for row in rows}) == len(rows)
+    return {row["student_id"]: row for row in rows}
+
+
 def test_the_export_has_the_marks_and_keeps_text_as_text(course):
-    with open(course.folder / "grades.csv", encoding="utf-8-sig", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["assignment"] == SMO]
-    assert {row["student_id"]: float(row["score"]) for row in rows} == {
-        "model": 26,
-        "buggy": 20,
-        f"'{FORMULA}": 17,
-        "untidy": 5,
-        **dict.fromkeys(["untouched", "corrupt", "empty", "unlucky", "fatal"], 0),
+    rows = grades(course, "grades.csv")
+    assert {student: float(row["score"]) for student, row in rows.items()} == {
+        **dict.fromkeys(["model", "honest"], 29),
+        **{"buggy": 27, "careless": 17, "reader": 8, f"'{UNTIDY}": 12},
+        **dict.fromkeys(["untouched", "tamperer", "corrupt", "empty"], 0),
+        **dict.fromkeys(["unlucky", "fatal"], 0),
     }
-    waiting = {row["student_id"] for row in rows if row["needs_manual_grade"] == "yes"}
+    waiting = {k for k, row in rows.items() if row["needs_manual_grade"] == "yes"}
     assert "model" in waiting and not {"untouched", "buggy"} & waiting
+
+
+def test_the_second_export_has_one_row_for_each_student(course):
+    rows = grades(course, "grades_by_student.csv")
+    assert rows.keys() == grades(course, "grades.csv").keys()
+    model = [float(rows["model"][key]) for key in (MARGINS, SMO, "total", "max_total")]
+    assert model == [21, 29, 147, 303]
+    assert [float(rows["fatal"][key]) for key in (MARGINS, SMO, "total")] == [14, 0, 14]

@@ -10,7 +10,7 @@ from traitlets.config import Config
 from mlia_svm import smo
 from mlia_svm.course import EXERCISES, CheckFailed, check
 from mlia_svm.course.assignments import check_task
-from mlia_svm.course.classroom.execute import ExecuteAroundFaults
+from mlia_svm.course.classroom.execute import ExecuteSubmission
 
 STORED = json.loads(Path(__file__).with_name("first_edition.json").read_text("utf-8"))
 CELLS = {name: "".join(lines) for name, lines in STORED["cells"].items()}
@@ -47,10 +47,10 @@ def test_the_stored_cells_pass_and_fail_as_they_did_in_the_graders_kernel(tmp_pa
     }
     notebook = new_notebook(cells=[new_code_cell(s, id=k) for k, s in sources.items()])
     (tmp_path / "seed.txt").write_text("7")
-    grader = ExecuteAroundFaults(
+    grader = ExecuteSubmission(
         config=Config(CourseDirectory=Config(root=str(tmp_path))), timeout=900
     )
-    grader.preprocess(notebook, {"nbgrader": {"assignment": "old"}})
+    grader.preprocess(notebook, {"nbgrader": {"assignment": "old", "notebook": "old"}})
 
     outputs = {cell.id: cell.outputs for cell in notebook.cells}
     errors = {k: out.ename for k in outputs for out in outputs[k] if "ename" in out}

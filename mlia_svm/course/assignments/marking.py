@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,8 +15,9 @@ from mlia_svm.course.assignments import (
     quantiles,
     smo,
 )
-from mlia_svm.course.checking import check
+from mlia_svm.course.checking import check, look_up
 from mlia_svm.course.exercise import Exercise
+from mlia_svm.course.exercises import EXERCISES
 
 TASKS = {
     task.name: task
@@ -39,18 +40,31 @@ SEED_VARIABLE = "MLIA_SVM_HIDDEN_SEED"
 BANNED = ("mlia_svm", "sklearn", "scipy.optimize", "scipy.stats", "cvxopt", "cvxpy")
 
 
-def check_task(name: str, function: Callable[..., Any], hidden: bool = False) -> None:
-    """`check` a task of an assignment, or one of the book's exercises, under exam rules."""
+def check_task(
+    name: str | Exercise,
+    function: Callable[..., Any],
+    hidden: bool = False,
+    banned: Sequence[str] | None = None,
+) -> None:
+    """`check` a function under exam rules.
+
+    `name` is that of an assignment's task or of one of the book's exercises, or else an
+    `Exercise` of your own. With `hidden`, the inputs come from the course's secret seed.
+    The function may not call the `banned` packages: by default this one, scikit-learn
+    and the other solvers.
+    """
     __tracebackhide__ = True
-    # The project's filter is the one task that asks for the use of a library.
-    banned = () if name.startswith("spam_filter") else BANNED
-    check(stored_task(name), function, hidden_seed() if hidden else 0, banned)
+    if banned is None:
+        # The project's filter is the one task that asks for the use of a library.
+        banned = () if str(name).startswith("spam_filter") else BANNED
+    task = stored_task(name) if isinstance(name, str) else name
+    check(task, function, hidden_seed() if hidden else 0, banned)
 
 
-def stored_task(name: str) -> Exercise | str:
+def stored_task(name: str) -> Exercise:
     """The task with this id, which reports under the names in the student's notebook."""
     if name not in FIRST_EDITION_IDS:
-        return TASKS.get(name, name)
+        return look_up(name, EXERCISES | TASKS)
     task = TASKS[FIRST_EDITION_IDS[name]]
     function, arguments = name.partition(",")[0], task.task.partition("(")[2]
     return replace(task, name=name, task=f"{function}({arguments}")

@@ -1,37 +1,38 @@
 """The nbgrader settings that the assignments need. A course's config file calls this."""
 
+# mypy: disable-error-code="import-untyped"
 from pathlib import Path
 
+from nbgrader.converters import Autograde, GenerateFeedback
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, Execute
 from traitlets.config import Config
 
-STOCK = "nbgrader.preprocessors"
+from mlia_svm.course.classroom.quiet import quieten
+
 OURS = "mlia_svm.course.classroom"
 
 
 def configure(c: Config, course: Path) -> None:
     c.CourseDirectory.root = str(course)
     c.ExportApp.plugin_class = f"{OURS}.export.SpreadsheetExport"
+    quieten()
 
     # A rubric sits in its question's cell. Grading puts it back, so that the marker
-    # sees it above the answer, and feedback takes it out again.
+    # sees it above the answer. Feedback takes it out again, and the hidden tests too.
     c.ClearMarkScheme.enforce_metadata = False
     c.GenerateFeedback.preprocessors = [
-        f"{STOCK}.ClearMarkScheme",
-        f"{STOCK}.GetGrades",
-        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+        ClearMarkScheme,
+        ClearHiddenTests,
+        *GenerateFeedback.preprocessors.default(),
     ]
-
     c.Autograde.sanitize_preprocessors = [
-        f"{STOCK}.ClearOutput",
         f"{OURS}.repair.RepairCells",
-        f"{STOCK}.OverwriteKernelspec",
-        f"{STOCK}.OverwriteCells",
-        f"{STOCK}.CheckCellMetadata",
+        *Autograde.sanitize_preprocessors.default(),
     ]
     c.Autograde.autograde_preprocessors = [
-        f"{OURS}.execute.ExecuteAroundFaults",
-        f"{STOCK}.LimitOutput",
-        f"{STOCK}.SaveAutoGrades",
-        f"{STOCK}.AssignLatePenalties",
-        f"{STOCK}.CheckCellMetadata",
+        *(
+            f"{OURS}.execute.ExecuteSubmission" if step is Execute else step
+            for step in Autograde.autograde_preprocessors.default()
+        ),
+        f"{OURS}.flags.FlagSubmission",
     ]

@@ -1,68 +1,72 @@
-"""Run a submission so that a cell which hangs, or kills the kernel, costs only itself."""
+"""Run a submission, and give a check cell its marks only if the real checks have passed."""
 
 # mypy: disable-error-code="import-untyped"
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from nbformat.v4 import new_output
-from nbgrader.preprocessors import Execute
-from nbgrader.utils import is_grade, is_solution, setenv
+from nbgrader.utils import determine_grade, setenv
 
-from mlia_svm.course.assignments.marking import SEED_VARIABLE
-from mlia_svm.course.classroom.first_edition import KERNEL_ARGUMENT
+from mlia_svm.course.classroom import flags
+from mlia_svm.course.classroom.faults import ExecuteAroundFaults, error
+from mlia_svm.course.classroom.mailbox import FOLDER_VARIABLE, MAGIC, Mailbox
 from mlia_svm.course.classroom.seed import assignment_seed
+from mlia_svm.course.classroom.solutions import Solutions, is_test, name_of, read_cells
 
-TOO_SLOW = "This cell ran out of time. Look for a loop that never ends."
-DIED = "The kernel died in this cell. Look for exit(), or for a huge array."
+KERNEL_ARGUMENTS = [
+    "--IPKernelApp.ignore_cwd=True",
+    "--IPKernelApp.exec_lines=__import__('importlib')"
+    f".import_module('{__package__}.kernel').start()",
+]
+BYPASSED = "This check did not run to its end, so it earns nothing."
 
 
-class ExecuteAroundFaults(Execute):
-    """After such a cell, start a new kernel and run the notebook again without it."""
+class ExecuteSubmission(ExecuteAroundFaults):
+    """A cell that calls `check_task` goes to the examiner of `kernel.py`. Others run as usual."""
 
     def preprocess(
         self, nb: NotebookNode, resources: Any = None, km: Any = None
     ) -> Any:
-        # A loop can swallow an interrupt, and the cells after it would then never run.
-        self.interrupt_on_timeout, self.shutdown_kernel = False, "immediate"
-        self.record_timing = False
-        if KERNEL_ARGUMENT not in self.extra_arguments:  # this runs for each notebook
-            self.extra_arguments.append(KERNEL_ARGUMENT)
-        self.settled: set[int] = set()
-        self.running: int | None = None
-
+        names = resources["nbgrader"]
+        others = [a for a in self.extra_arguments if a not in KERNEL_ARGUMENTS]
+        self.extra_arguments: list[str] = others + KERNEL_ARGUMENTS
         course = Path(self.config.CourseDirectory.root)
-        seed = assignment_seed(course, resources["nbgrader"]["assignment"])
-        with setenv(**{SEED_VARIABLE: str(seed)}):
-            while True:
-                try:
-                    return super().preprocess(nb, resources, km)
-                except (CellTimeoutError, DeadKernelError) as fault:
-                    if self.running is None:
-                        raise
-                    self.give_up_on(nb.cells[self.running], fault)
-                    self.settled.add(self.running)
-                    self.running = None
+        self.seed = assignment_seed(course, names["assignment"])
+        source = flags.source_path(self, names)
+        if not source.is_file():
+            self.log.warning("Without %s, one mistake may cost several tasks", source)
+        self.solutions = Solutions(read_cells(source) if source.is_file() else [])
 
-    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
-        if index not in self.settled:
-            self.running = index
-            super().preprocess_cell(cell, resources, index)
-            if is_grade(cell) and not is_solution(cell):
-                self.settled.add(index)  # a test defines nothing, so once is enough
-        return cell, resources
+        with TemporaryDirectory() as folder, setenv(**{FOLDER_VARIABLE: folder}):
+            self.mailbox = Mailbox(Path(folder))
+            nb, resources = super().preprocess(nb, resources, km)
+            resources[flags.KEY] = self.mailbox.flags
+        return nb, resources
 
-    def on_cell_executed(self, **details: Any) -> None:
-        # After exit() the kernel replies first and dies later, in an innocent cell.
-        payload = details["execute_reply"]["content"].get("payload", [])
-        if any(part.get("source") == "ask_exit" for part in payload):
-            raise DeadKernelError("exit() was called")
-        super().on_cell_executed(**details)
+    def run_cell_once(self, cell: NotebookNode, resources: Any, index: int) -> None:
+        source = cell.source
+        if not (is_test(cell) and "check_task" in source):
+            return super().run_cell_once(cell, resources, index)
+        self.mailbox.post(self.solutions.check(cell, self.seed, self.results()))
+        cell.source = f"%{MAGIC}"
+        try:
+            super().run_cell_once(cell, resources, index)
+        finally:
+            cell.source = source
+        if not self.mailbox.passed and not any("ename" in out for out in cell.outputs):
+            cell.outputs.insert(0, error("NotPassed", BYPASSED))
+            self.mailbox.flag("it kept a check from running, or hid its failure")
 
-    def give_up_on(self, cell: NotebookNode, fault: Exception) -> None:
-        words = DIED if isinstance(fault, DeadKernelError) else TOO_SLOW
-        words += " The rest of the notebook was graded without it."
-        self.log.warning(words)
-        name = type(fault).__name__
-        cell.outputs = [new_output("error", ename=name, evalue="", traceback=[words])]
+    def results(self) -> dict[str, bool | None]:
+        """Whether each test cell has all its marks, or None if it is still to run."""
+        return {
+            name_of(cell): _has_full_marks(cell) if index in self.settled else None
+            for index, cell in enumerate(self.nb.cells)
+            if is_test(cell)
+        }
+
+
+def _has_full_marks(cell: NotebookNode) -> bool:
+    marks, most = determine_grade(cell)
+    return bool(marks == most)

@@ -36,10 +36,6 @@ RENAMED = {
     },
     "course": {"first_breach": "first_violation"},
 }
-KERNEL_ARGUMENT = (
-    f"--IPKernelApp.exec_lines=__import__('importlib').import_module({__name__!r})"
-    ".bind_old_names()"
-)
 
 
 def bind_old_names() -> None:

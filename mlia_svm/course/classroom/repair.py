@@ -6,7 +6,11 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.nbgraderformat import SCHEMA_VERSION
-from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.preprocessors import (
+    ClearHiddenTests,
+    ClearMarkScheme,
+    NbGraderPreprocessor,
+)
 
 
 class RepairCells(NbGraderPreprocessor):
@@ -19,24 +23,36 @@ class RepairCells(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         names = resources["nbgrader"]
         with Gradebook(names["db_url"]) as gradebook:
-            roles = roles_in(
-                gradebook.find_notebook(names["notebook"], names["assignment"])
-            )
+            notebook = gradebook.find_notebook(names["notebook"], names["assignment"])
+            roles = roles_in(notebook)
+            locked = {c.name: c.source for c in notebook.source_cells if c.locked}
 
-        expected = len(roles)
+        expected, edited = len(roles), list[str]()
         for cell in reversed(nb.cells):  # of two copies of a cell, the last counts
             old = cell.metadata.get("nbgrader")
-            name = str(old.get("grade_id")) if isinstance(old, dict) else None
+            name = str(old.get("grade_id")) if isinstance(old, dict) else ""
             cell.metadata = {"nbgrader": roles.pop(name)} if name in roles else {}
+            if cell.metadata and name in locked:
+                if cell.source.split() != self.released(locked[name]).split():
+                    edited.insert(0, name)
+                # nbgrader would take the return of the hidden tests for an edit.
+                cell.source = locked[name]
         if len(roles) == expected:
             raise ValueError("this notebook has none of the assignment's cells")
-        if roles:
-            self.log.warning(
-                "%s deleted these cells, which earn nothing: %s",
-                names["student"],
-                ", ".join(roles),
-            )
+        for what, cells in (
+            ("edited these locked cells, which were put back", edited),
+            ("deleted these cells, which earn nothing", roles),
+        ):
+            if cells:
+                self.log.warning("%s %s: %s", names["student"], what, ", ".join(cells))
         return nb, resources
+
+    def released(self, source: str) -> str:
+        """A locked cell as the students got it."""
+        cell = NotebookNode(source=source, metadata={})
+        for step in ClearHiddenTests, ClearMarkScheme:
+            step(parent=self, enforce_metadata=False).preprocess_cell(cell, {}, 0)
+        return str(cell.source)
 
 
 def roles_in(notebook: Any) -> dict[Any, dict[str, Any]]:

@@ -1,0 +1,21 @@
+"""Keep nbgrader's routine lines out of the log of `autograde`. `--debug` shows them."""
+
+import logging
+import warnings
+
+ROUTINE = (
+    *("Creating/updating student", "Overwriting files", "Copying ", "Sanitizing "),
+    *("Converting notebook", "Executing notebook", "Autograding ", "Writing "),
+    *("Setting destination", "%s submitted at", "Removing existing assignment"),
+)
+LOG = logging.getLogger("AutogradeApp")
+
+
+def quieten() -> None:
+    LOG.addFilter(_is_news)
+    # SQLAlchemy has doubts about nbgrader's own queries, which no lecturer can mend.
+    warnings.filterwarnings("ignore", "SELECT statement has a cartesian product")
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    return LOG.isEnabledFor(logging.DEBUG) or not str(record.msg).startswith(ROUTINE)
