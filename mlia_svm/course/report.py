@@ -119,5 +119,6 @@ def entry(name: str, value: Any) -> str:
         )
     if isinstance(value, np.random.Generator):
         return f"{prefix}a NumPy Generator"
+    value = value.item() if isinstance(value, np.generic) else value
     text = f"{value:z.6g}" if isinstance(value, float) else repr(value)
     return prefix + textwrap.shorten(text, 3 * WIDTH)

@@ -93,7 +93,7 @@ def text_of(page):
 def add_the_manuals_task(path):
     """Put the three cells of "A task of your own" after task 2, as the panel would."""
     recipe = MANUAL.partition("### A task of your own")[2]
-    text, answer, test = re.findall(r"```(?:text|python)\n(.*?)\n```", recipe, re.S)[:3]
+    text, answer, test = re.findall(r"```(?:text|py)\n(.*?)\n```", recipe, re.S)[:3]
     new = [
         nbformat.v4.new_markdown_cell(text, id="task-room"),
         nbformat.v4.new_code_cell(answer, id="room"),

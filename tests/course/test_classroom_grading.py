@@ -109,7 +109,7 @@ def hand_in_a_class(course):
         SMO,
         "function",
         pair_bounds=lambda right: right.replace("alpha2 - C1", "alpha2 - C2"),
-        room=lambda right: right.replace("abs(fixed)", "max(fixed, -fixed / 2)"),
+        room=lambda right: right.replace("abs(fixed)", "abs(fixed) / C"),
         fairest_bias=lambda right: right.replace("b_i = y - K", "b_i = y + K"),
     )
     course.hand_in("careless", SMO, careless)

@@ -67,7 +67,12 @@ def test_the_check_finds(faults, fault):
 
 
 def test_the_sound_pages_pass(faults):
-    assert [f for f in faults if not f.startswith("notebooks/02_faulty.html")] == []
+    assert [f for f in faults if "/02_faulty.html" not in f.split()[0]] == []
+
+
+def test_each_chapter_and_a_list_lead_to_the_slides(site):
+    for page in "notebooks/01_sound.html", "slides/index.html":
+        assert 'href="../slides/01_sound.html"' in (site / page).read_text("utf-8")
 
 
 def test_a_reader_finds_an_equation_answers_a_question_and_unfolds_code(site, chromium):

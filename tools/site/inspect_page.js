@@ -30,6 +30,7 @@ async () => {
     faults.push(`is ${scrollWidth} px wide on a phone of ${clientWidth} px`);
   }
 
-  const links = all("a[href]").filter((link) => link.origin === location.origin);
+  // A deck's slide number links to "#/5", which is no anchor.
+  const links = all('a[href]:not([href^="#/"])').filter((a) => a.origin === location.origin);
   return { faults, links: links.map((a) => a.href), ids: all("[id]").map((e) => e.id) };
 }

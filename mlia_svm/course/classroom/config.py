@@ -4,7 +4,7 @@
 from pathlib import Path
 
 from nbgrader.converters import Autograde, GenerateFeedback
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, Execute
+from nbgrader.preprocessors import Execute
 from traitlets.config import Config
 
 from mlia_svm.course.classroom.quiet import quieten
@@ -21,8 +21,7 @@ def configure(c: Config, course: Path) -> None:
     # sees it above the answer. Feedback takes it out again, and the hidden tests too.
     c.ClearMarkScheme.enforce_metadata = False
     c.GenerateFeedback.preprocessors = [
-        ClearMarkScheme,
-        ClearHiddenTests,
+        f"{OURS}.hiding.HideFromStudents",
         *GenerateFeedback.preprocessors.default(),
     ]
     c.Autograde.sanitize_preprocessors = [

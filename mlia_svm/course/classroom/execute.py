@@ -1,6 +1,7 @@
 """Run a submission, and give a check cell its marks only if the real checks have passed."""
 
 # mypy: disable-error-code="import-untyped"
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -39,10 +40,16 @@ class ExecuteSubmission(ExecuteAroundFaults):
         self.solutions = Solutions(read_cells(source) if source.is_file() else [])
 
         with TemporaryDirectory() as folder, setenv(**{FOLDER_VARIABLE: folder}):
-            self.mailbox = Mailbox(Path(folder))
+            self.mailbox, self.sockets = Mailbox(Path(folder)), f"{folder}/kernel"
             nb, resources = super().preprocess(nb, resources, km)
             resources[flags.KEY] = self.mailbox.flags
         return nb, resources
+
+    def create_kernel_manager(self) -> Any:
+        manager = super().create_kernel_manager()
+        if os.name == "posix":  # over TCP, every kernel warns that others could listen
+            manager.transport, manager.ip = "ipc", self.sockets
+        return manager
 
     def run_cell_once(self, cell: NotebookNode, resources: Any, index: int) -> None:
         source = cell.source

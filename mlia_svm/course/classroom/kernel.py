@@ -74,7 +74,7 @@ class Examiner:
         """Run the cell with the real checks, and with names that no later cell can see."""
         self.restore()
         if replaced:
-            print(f"Any call of {' or '.join(replaced)} goes to a right version here.")
+            print(f"Lent from the model solution: {', '.join(replaced)}.")
         names = {
             name: value
             for name, value in self.shell.user_ns.items()

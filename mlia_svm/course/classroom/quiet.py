@@ -5,7 +5,13 @@ import warnings
 
 ROUTINE = (
     *("Creating/updating student", "Overwriting files", "Copying ", "Sanitizing "),
-    *("Converting notebook", "Executing notebook", "Autograding ", "Writing "),
+    *(
+        "Converting notebook",
+        "Executing notebook",
+        "Autograding ",
+        "Making directory",
+        "Writing ",
+    ),
     *("Setting destination", "%s submitted at", "Removing existing assignment"),
 )
 LOG = logging.getLogger("AutogradeApp")
@@ -18,4 +24,5 @@ def quieten() -> None:
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    return LOG.isEnabledFor(logging.DEBUG) or not str(record.msg).startswith(ROUTINE)
+    debugging = any(handler.level == logging.DEBUG for handler in LOG.handlers)
+    return debugging or not str(record.msg).startswith(ROUTINE)

@@ -6,11 +6,9 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.nbgraderformat import SCHEMA_VERSION
-from nbgrader.preprocessors import (
-    ClearHiddenTests,
-    ClearMarkScheme,
-    NbGraderPreprocessor,
-)
+from nbgrader.preprocessors import NbGraderPreprocessor
+
+from mlia_svm.course.classroom.hiding import as_released
 
 
 class RepairCells(NbGraderPreprocessor):
@@ -33,7 +31,10 @@ class RepairCells(NbGraderPreprocessor):
             name = str(old.get("grade_id")) if isinstance(old, dict) else ""
             cell.metadata = {"nbgrader": roles.pop(name)} if name in roles else {}
             if cell.metadata and name in locked:
-                if cell.source.split() != self.released(locked[name]).split():
+                if (
+                    cell.source.split()
+                    != as_released(locked[name], self.config).split()
+                ):
                     edited.insert(0, name)
                 # nbgrader would take the return of the hidden tests for an edit.
                 cell.source = locked[name]
@@ -46,13 +47,6 @@ class RepairCells(NbGraderPreprocessor):
             if cells:
                 self.log.warning("%s %s: %s", names["student"], what, ", ".join(cells))
         return nb, resources
-
-    def released(self, source: str) -> str:
-        """A locked cell as the students got it."""
-        cell = NotebookNode(source=source, metadata={})
-        for step in ClearHiddenTests, ClearMarkScheme:
-            step(parent=self, enforce_metadata=False).preprocess_cell(cell, {}, 0)
-        return str(cell.source)
 
 
 def roles_in(notebook: Any) -> dict[Any, dict[str, Any]]:

@@ -11,10 +11,10 @@ import keyword
 import re
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
+from nbgrader.utils import is_grade, is_solution
 
 from mlia_svm.course.classroom.copies import student_cell
-from mlia_svm.course.classroom.solutions import name_of, parsed
+from mlia_svm.course.classroom.solutions import functions_in, name_of, parsed
 
 RUN = 6  # tokens
 NEARLY_ALL = 0.85  # of a solution's runs
@@ -33,8 +33,15 @@ def near_copies(submitted: list[NotebookNode], source: list[NotebookNode]) -> li
     for cell in filter(is_solution, source):
         runs = _runs(cell) - given
         if runs and len(runs & handed_in) >= NEARLY_ALL * len(runs):
-            copied[name_of(cell)] = runs
+            copied[_title(cell)] = runs
     return list(copied) if len(set().union(*copied.values())) >= ENOUGH else []
+
+
+def _title(cell: NotebookNode) -> str:
+    """A task's function, or else the cell's id."""
+    return next(
+        iter([] if is_grade(cell) else functions_in(cell.source)), name_of(cell)
+    )
 
 
 def _runs(cell: NotebookNode) -> Runs:

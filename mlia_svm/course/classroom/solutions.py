@@ -37,7 +37,7 @@ class Solutions:
     def __init__(self, cells: list[NotebookNode]) -> None:
         code = [cell for cell in cells if cell.cell_type == "code"]
         self.answers = [c.source for c in code if is_solution(c) and not is_grade(c)]
-        self.defined = list(map(_functions, self.answers))
+        self.defined = list(map(functions_in, self.answers))
         self.used = {name_of(c): _names(c.source) for c in code if is_test(c)}
 
     def check(
@@ -61,7 +61,7 @@ class Solutions:
         return Check(test.source, seed, checked, helpers, code)
 
 
-def _functions(source: str) -> list[str]:
+def functions_in(source: str) -> list[str]:
     return [
         node.name for node in parsed(source).body if isinstance(node, ast.FunctionDef)
     ]
