@@ -251,8 +251,11 @@ def test_a_loop_an_exception_and_a_learned_answer_each_cost_one_task(course):
     assert course.lost("unlucky", MARGINS) == {"test-1", "test-3", "test-7"}
     shown = outputs(course.graded("unlucky", MARGINS))
     assert "Time-out" in str(shown["test-1"]) and "IndexError" in str(shown["test-3"])
-    visible, hidden = shown["test-7"]
-    assert "passed on all" in visible.text and hidden.output_type == "error"
+    *visible, hidden = shown["test-7"]
+    assert (
+        "passed on all" in "".join(out.text for out in visible)
+        and hidden.output_type == "error"
+    )
 
 
 def test_a_submission_sees_only_the_seed_of_its_own_assignment(course):

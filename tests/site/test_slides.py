@@ -50,7 +50,7 @@ def pieces_of(text):
 @pytest.mark.parametrize(
     "parts",
     [
-        ["It is $0.5$.", "Is $a. B$ so?", "Yes!"],
+        ["It is $0.5$.", "Is $a. B$ so?", "See ch. 5."],
         ["*Proof.* Add `a. B`.", "It holds. $\\square$"],
         ["See [(5.2)](a.html).", "(Or not. Who knows.)", '"Done."', "*So. Then.*"],
     ],

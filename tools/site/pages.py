@@ -150,6 +150,8 @@ def _output(source: str, output: dict[str, Any], pictures: dict[str, bytes]) -> 
 def _prose(text: str) -> str:
     # Quarto would turn the alt text of a picture that stands alone into a caption.
     text = re.sub(r"^!\[.*\]\(\S+\)$", r"::: picture\n\g<0>\n:::", text, flags=re.M)
+    # Pandoc would curl the quotation marks, as it takes this code for prose.
+    text = re.sub("<code>.*?</code>", lambda code: code[0].replace('"', r"\""), text)
     return QUESTION.sub(r"::: question\n\g<0>\n:::", text)
 
 

@@ -12,6 +12,24 @@ function typeset(maths) {
   });
 }
 
+// A line may break after a formula, but not before its full stop.
+function keepTogether(maths) {
+  const [before, after] = [maths.previousSibling, maths.nextSibling];
+  const [stop] = after?.nodeValue?.match(/^[.,;:?)]+/) ?? [""];
+  if (stop) after.nodeValue = after.nodeValue.slice(stop.length);
+  maths.append(stop);
+  if (before?.nodeValue?.endsWith("(")) {
+    before.nodeValue = before.nodeValue.slice(0, -1);
+    maths.prepend("(");
+  }
+}
+
+// A narrow listing can have larger type.
+function countColumns(listing) {
+  const lines = listing.textContent.split("\n");
+  listing.style.setProperty("--columns", Math.max(...lines.map((line) => line.length)));
+}
+
 // KaTeX lays `aligned` out by columns, each a list of rows.
 function rowsOf(display) {
   const isAligned = /^\s*\\begin\{aligned\}/.test(
@@ -84,6 +102,8 @@ async function start() {
   }
   const slides = all("section");
   all(".math").forEach(typeset);
+  all(".body .math.inline").forEach(keepTogether);
+  all(".body pre").forEach(countColumns);
   slides.forEach(revealByLine);
   all(".poll").forEach(runPoll);
   writeTimes(slides);

@@ -1,9 +1,11 @@
 """Write a chapter's slides as Markdown, in the sections that reveal.js expects."""
 
-import re
+import io
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+
+from PIL import Image
 
 from tools.book.notebook import CHOICE
 from tools.site.pages import Page
@@ -12,7 +14,7 @@ from tools.site.slides.outline import SUMMARY, Slide, plan
 from tools.site.slides.pieces import CAPTION, Piece, cut
 
 OUTLINES = "tools/site/slides/outlines"
-NARROW_FIGURE = 650  # pixels in the book; such a figure leaves room for text beside it
+NARROW = 1.75  # width over height; a narrower figure is larger with the text beside it
 OPENING = "**The question.** ", "**What it assumes.** "
 
 
@@ -75,18 +77,19 @@ def _slide(
     shown = [pieces[place] for place in slide.places]
     # A derivation is revealed step by step, and so is the summary.
     stepwise = slide.headline == SUMMARY or any(p.kind == "display" for p in shown)
-    parts = [part for run in slide.runs for part in _prose([pieces[k] for k in run])]
+    is_list = sum(bool(piece.item) for piece in shown) > 1
+    runs = [[pieces[place] for place in run] for run in slide.runs]
+    parts = [part for run in runs for part in _prose(run, is_list)]
     parts[1:] = [_div("fragment", part) if stepwise else part for part in parts[1:]]
     figures = [piece for piece in shown if piece.kind == "figure"]
-    widths = [int(w) for f in figures for w in re.findall(r"width=(\d+)", f.markdown)]
-    if len(widths) == 1 and widths[0] <= NARROW_FIGURE and len(parts) > 1:
+    if len(figures) == 1 < len(parts) and _is_narrow(figures[0], chapter):
         picture = next(part for part in parts if figures[0].markdown in part)
         parts.remove(picture)
         parts = [_div("beside", picture, _div("words", *parts))]
 
-    place = f"../{chapter.name}.html#{shown[0].anchor}".removesuffix("#")
-    footer = [_title(chapter), f"[{shown[0].section}]({place})"]
-    footer = footer if shown[0].section else footer[:1]
+    footer, latest = [_title(chapter)], pieces[max(slide.places)]
+    if latest.section:
+        footer.append(f"[{latest.section}](../{chapter.name}.html#{latest.anchor})")
     footer += [name["name"] for f in figures if (name := CAPTION.match(f.caption))]
     if any(figure.is_explorer for figure in figures):
         footer.append(f"**An explorer: run it in {Path(chapter.source).name}**")
@@ -100,14 +103,23 @@ def _slide(
         _div("body", *parts),
         _div("footer", " · ".join(footer)),
     ]
-    return _section("optional" if slide.optional else "", time, content, notes)
+    classes = ["optional"] * slide.optional + ["summary"] * (slide.headline == SUMMARY)
+    return _section(" ".join(classes), time, content, notes)
 
 
-def _prose(pieces: list[Piece]) -> list[str]:
+def _is_narrow(figure: Piece, chapter: Page) -> bool:
+    (name,) = (name for name in chapter.pictures if f"/{name})" in figure.markdown)
+    width, height = Image.open(io.BytesIO(chapter.pictures[name])).size
+    return width < NARROW * height
+
+
+def _prose(pieces: list[Piece], numbered: bool = False) -> list[str]:
     """Markdown blocks, in which the sentences of one paragraph stay together."""
     blocks = []
     for (kind, _), group in groupby(pieces, lambda piece: (piece.kind, piece.block)):
-        texts = [piece.markdown for piece in group]
+        texts = [
+            rf"{p.item}\. " * bool(numbered and p.item) + p.markdown for p in group
+        ]
         if kind == "sentence":
             blocks.append(" ".join(f"[{text}]{{.sentence}}" for text in texts))
         elif kind == "question":

@@ -7,12 +7,13 @@ import re
 from dataclasses import dataclass, field
 
 from tools.site import BuildError
-from tools.site.slides.pieces import KINDS, Piece, plain
+from tools.site.slides.pieces import KINDS, Piece, even_parts, plain
 
 HEADLINE = re.compile(r"(?P<level>##?) (?P<headline>.+)")
 POINTER = re.compile(
     rf"(?:\[(?P<kind>{'|'.join(KINDS)})\])? *(?P<words>.*?) *(?:(?<!\S)\+(?P<more>\d+))?"
 )
+NUMBERED = re.compile(r"\\tag\{|^> *\*\*(Proposition|Algorithm) ")
 SUMMARY = "Summary"
 SUMMARY_LETTERS = 420  # on one slide
 
@@ -44,7 +45,7 @@ def plan(outline: str, pieces: list[Piece], name: str) -> list[Slide]:
 
 
 def _is_numbered(piece: Piece) -> bool:
-    return piece.kind in ("box", "figure", "question") or r"\tag{" in piece.markdown
+    return piece.kind in ("figure", "question") or bool(NUMBERED.search(piece.markdown))
 
 
 def _read(outline: str, pieces: list[Piece], name: str) -> list[Slide]:
@@ -90,8 +91,7 @@ def _summary(pieces: list[Piece]) -> list[Slide]:
         if piece.section == SUMMARY:
             start = points[piece.block].start if piece.block in points else place
             points[piece.block] = range(start, place + 1)
-    letters = sum(len(pieces[k].words) for run in points.values() for k in run)
     runs = list(points.values())
-    count = min(len(runs), -(-letters // SUMMARY_LETTERS))
-    ends = [len(runs) * k // count for k in range(count + 1)] if runs else []
-    return [Slide(SUMMARY, runs[a:b]) for a, b in zip(ends, ends[1:], strict=False)]
+    letters = [sum(len(pieces[k].words) for k in run) for run in runs]
+    parts = even_parts(letters, SUMMARY_LETTERS)
+    return [Slide(SUMMARY, [runs[k] for k in part]) for part in parts]

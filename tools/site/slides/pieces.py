@@ -1,12 +1,15 @@
 """Cut a chapter into the pieces that a slide can show: sentences, displays, figures and so on."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from tools.book.notebook import FENCE, INLINE
 
 KINDS = "sentence", "display", "box", "figure", "table", "code", "output", "question"
+TABLE_LETTERS = 700  # on one slide
 # What follows the summary is for the reader alone, and holds the solutions.
 END = re.compile(r"^## (Terms|Exercises|Write it yourself|Sources)\b", re.M)
 BLOCK = re.compile(
@@ -17,14 +20,14 @@ BLOCK = re.compile(
     r"|^(?P<box>(?:>.*\n?)+)"
     r"|^(?P<table>(?:\|.*\n?)+)"
     r"|^ *(?P<display>\$\$[\s\S]+?\$\$)"
-    r"|^ *(?:- |\d+\. )?(?P<paragraph>\S.*(?:\n(?! *(?:- |\d+\. |\$\$|```|$)).*)*)",
+    r"|^ *(?:- |(?P<item>\d+)\. )?(?P<paragraph>\S.*(?:\n(?! *(?:- |\d+\. |\$\$|```|$)).*)*)",
     re.M,
 )
 LABEL = re.compile(r" ?\[\]\{#[\w-]+ \.label\}")
 CAPTION = re.compile(r"\*\*(?P<name>Figure [\w.]+?)\.\*\* ")
 # No sentence ends inside maths, code, brackets or emphasis, so "*Proof.*" joins the next.
 STOP = re.compile(
-    rf"{INLINE}|\*+[^*]+\*+|(?P<mark>[(\[\])])"
+    rf"{INLINE}|\b(?:[Cc]h|i\.i\.d)\. [a-z\d]|\*+[^*]+\*+|(?P<mark>[(\[\])])"
     r'|(?P<stop>(?<=[.?!])|(?<=[.?!][)"]))\s+(?!\s|\$\\square)'
 )
 
@@ -36,6 +39,7 @@ class Piece:
     section: str = ""
     anchor: str = ""  # the section's, on the chapter's page
     block: int = 0  # the sentences of a paragraph share it
+    item: str | None = None  # the number of the list item that it starts
     caption: str = ""
     is_explorer: bool = False
 
@@ -63,7 +67,9 @@ def cut(body: str) -> list[Piece]:
             pieces[-1] = replace(pieces[-1], is_explorer=True)
         elif CAPTION.match(match["paragraph"] or ""):
             _give_caption(pieces, match["paragraph"])
-        pieces += [Piece(*part, section, anchor, block) for part in _parts(match)]
+        for k, part in enumerate(_parts(match)):
+            item = match["item"] if k == 0 else None
+            pieces.append(Piece(*part, section, anchor, block, item))
     return pieces
 
 
@@ -79,6 +85,8 @@ def _parts(match: re.Match[str]) -> Iterator[tuple[str, str]]:
     if match["paragraph"]:
         for sentence in sentences(CAPTION.sub("", match["paragraph"])):
             yield "sentence", sentence
+    elif match["table"]:
+        yield from (("table", part) for part in _short_tables(text))
     elif match["div"] == "picture":
         yield "figure", text
     elif match["div"] == "question":
@@ -86,7 +94,23 @@ def _parts(match: re.Match[str]) -> Iterator[tuple[str, str]]:
     elif match["fenced"] or match["div"] == "displayed":
         yield from _fenced(text)
     else:
-        yield from ((kind, text) for kind in ("box", "table", "display") if match[kind])
+        yield from ((kind, text) for kind in ("box", "display") if match[kind])
+
+
+def _short_tables(table: str) -> Iterator[str]:
+    """A long table in parts, each with the header."""
+    header, rule, *rows = table.splitlines()
+    for part in even_parts([len(plain(row)) for row in rows], TABLE_LETTERS):
+        yield "\n".join([header, rule, *(rows[k] for k in part)])
+
+
+def even_parts(lengths: list[int], most: int) -> list[list[int]]:
+    """The places of `lengths`, in runs of about equal sums, with a mean of at most `most`."""
+    total = sum(lengths)
+    count, parts = -(-total // most), defaultdict(list)
+    for place, end in enumerate(accumulate(lengths)):
+        parts[(end - lengths[place] / 2) * count // total].append(place)
+    return list(parts.values())
 
 
 def _fenced(text: str) -> Iterator[tuple[str, str]]:
