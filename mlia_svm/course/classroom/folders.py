@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mlia_svm.book import notebooks_folder
 from mlia_svm.course.classroom.copies import student_copy
-from mlia_svm.course.classroom.seed import SEED_FILE, read_seed
+from mlia_svm.course.classroom.seed import SEED_FILE, check_seed, read_seed
 
 CONFIG = '''\
 """nbgrader reads this file when you run it in this folder."""
@@ -32,8 +32,7 @@ def lay_out_course(folder: Path, seed: int | None = None) -> None:
 
     The hidden tests draw their inputs from `seed`, or from a random one.
     """
-    if seed is not None and (type(seed) is not int or seed < 0):
-        raise ValueError(f"the seed must be a whole number, 0 or more, got {seed!r}")
+    check_seed(seed)
     folder, notebooks = Path(folder), sources()
     # Other users must not read the hidden tests' seed, or the grades.
     make_folder(folder, mode=0o700)

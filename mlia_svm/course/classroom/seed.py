@@ -6,6 +6,11 @@ from pathlib import Path
 SEED_FILE = "seed.txt"
 
 
+def check_seed(seed: int | None) -> None:
+    if seed is not None and (type(seed) is not int or seed < 0):
+        raise ValueError(f"the seed must be a whole number, 0 or more, got {seed!r}")
+
+
 def read_seed(course: Path) -> int:
     path = course / SEED_FILE
     text = (
