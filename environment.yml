@@ -23,7 +23,9 @@ dependencies:
   - ipywidgets>=8.1.4
   - jupyter_server>=2.14
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
   - matplotlib-base>=3.9
+  - mistune>=3.0.2
   - nbformat>=5.10
   - pillow>=10.1
   - sympy>=1.13

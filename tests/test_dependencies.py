@@ -24,6 +24,7 @@ NEEDS = {
     "mlia_svm/cli/lab.py": ["book"],
     "mlia_svm/viz": ["book"],
     "mlia_svm/course/classroom": ["course"],
+    "mlia_svm/course/sheets/page.py": ["book"],
     "mlia_svm": [],
     "notebooks": ["book"],
     "tools/jupyter_config.py": ["book"],

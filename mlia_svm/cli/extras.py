@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 _BOOK = (
     "jupyterlab jupyter_server IPython anywidget ipywidgets traitlets nbformat "
-    "matplotlib contourpy PIL sympy dask distributed"
+    "matplotlib contourpy PIL sympy dask distributed latex2mathml mistune"
 )
 MODULES = {"book": _BOOK.split(), "course": ["nbgrader", "nbclient", *_BOOK.split()]}
 
