@@ -10,6 +10,7 @@ from mlia_svm.cli.copying import copy_book
 from mlia_svm.cli.extras import MissingExtra, require
 from mlia_svm.cli.figures import export_figures
 from mlia_svm.cli.lab import DEFAULT_FOLDER, folder_and_options, open_lab
+from mlia_svm.cli.sheet import add_sheet_arguments, run_sheet
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,6 +40,9 @@ def _run(args: argparse.Namespace, words: list[str]) -> None:
         folder, options = folder_and_options(words)
         copy_book(folder)
         open_lab(folder, options)
+    elif args.command == "sheet":
+        require("book")
+        run_sheet(args)
     elif args.command == "figures":
         require("book")
         export_figures(args.folder, args.chapters, args.format)
@@ -90,4 +94,5 @@ def _parser() -> argparse.ArgumentParser:
     course.add_argument(
         "--seed", metavar="N", type=int, help="decides the hidden tests' inputs"
     )
+    add_sheet_arguments(add("sheet", "write fresh problem sheets and solutions to DIR"))
     return parser
