@@ -90,7 +90,7 @@ def test_every_deck_of_the_book_has_all_that_is_numbered_and_no_solution():
         taught = deck.chapter.body.partition("\n## Terms")[0]
         shown = re.sub(r"<aside.*?</aside>", "", deck.markdown, flags=re.S)
         assert set(re.findall(numbered, shown)) == set(re.findall(numbered, taught))
-        assert not re.search(r"<details|\*\*Exercise|def my_", deck.markdown)
+        assert not re.search(r"<details|\*\*Exercise|way to write it", deck.markdown)
         assert deck.short_minutes < deck.minutes <= 75
 
 
