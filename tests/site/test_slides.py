@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
@@ -126,7 +127,7 @@ def test_a_slide_that_is_too_tall_or_too_wide_is_a_fault(browser):
 
 
 def test_a_derivation_is_revealed_by_line(browser):
-    tab = browser("01_sums.html#/2")
+    tab = browser("01_sums.html#/1")
     letters = tab.locator(".present .body .katex-html .mathnormal")
     seen = []
     for _ in range(5):
@@ -138,7 +139,7 @@ def test_a_derivation_is_revealed_by_line(browser):
 
 
 def test_a_poll_hides_its_answers_until_they_are_asked_for(browser):
-    tab = browser("01_sums.html#/5")
+    tab = browser("01_sums.html#/4")
     wrong, right = tab.locator(".present .answer").all()
     assert not wrong.is_visible() and not right.is_visible()
     tab.locator(".present .choice").first.click()
@@ -148,7 +149,7 @@ def test_a_poll_hides_its_answers_until_they_are_asked_for(browser):
 
 
 def test_the_speaker_gets_the_prose_and_the_time_in_a_window_of_their_own(browser):
-    tab = browser("01_sums.html#/2")
+    tab = browser("01_sums.html#/1")
     assert not tab.get_by_text("Say this aloud").is_visible()
     with tab.expect_popup() as opened:
         tab.keyboard.press("s")
@@ -157,7 +158,21 @@ def test_the_speaker_gets_the_prose_and_the_time_in_a_window_of_their_own(browse
     assert re.match(
         r"\d:\d\d for this slide, from 0:15 of \d+:\d\d", notes.inner_text()
     )
+    expect(
+        opened.value.frame_locator("#upcoming-slide iframe").locator(".ready")
+    ).to_be_attached(timeout=60_000)
+    assert tab.evaluate("Reveal.getIndices().h") == 1
     opened.value.close()
+
+
+def test_a_handout_has_margins_and_the_polls_answers(browser):
+    tab = browser("01_sums.html?short&print-pdf")
+    expect(tab.locator(".pdf-page")).to_have_count(5)
+    pages = pypdfium2.PdfDocument(tab.pdf(prefer_css_page_size=True))
+    texts = [page.get_textpage() for page in pages]
+    assert len(texts) == 5 and all(text.get_charbox(0)[0] > 30 for text in texts)
+    poll = texts[3].get_text_bounded()
+    assert "Just right" in poll and "Too small" not in poll
 
 
 def test_the_short_version_drops_the_optional_slides(browser):

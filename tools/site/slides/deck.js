@@ -1,6 +1,7 @@
 // Typesets a deck, fits each slide, and starts reveal.js.
 const [WIDTH, HEIGHT] = [1280, 720];
 const FONT_SIZES = [32, 30, 28, 26, 24, 22]; // pixels; the back row cannot read less
+const QUERY = new URLSearchParams(location.search);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 function typeset(maths) {
@@ -68,6 +69,7 @@ function runPoll(poll) {
     });
   const right = answers.findIndex((answer) => answer.matches(".right"));
   choices[right].classList.add("right");
+  if (QUERY.has("print-pdf")) show(right);
   choices.forEach((choice, k) => choice.addEventListener("click", () => show(k)));
   for (const [event, chosen] of [["fragmentshown", right], ["fragmenthidden", -1]]) {
     Reveal.on(event, ({ fragment }) => poll.contains(fragment) && show(chosen));
@@ -97,7 +99,7 @@ function fit(bodies) {
 }
 
 async function start() {
-  if (new URLSearchParams(location.search).has("short")) {
+  if (QUERY.has("short")) {
     for (const slide of all("section.optional")) slide.remove();
   }
   const slides = all("section");
@@ -122,7 +124,6 @@ async function start() {
     center: false,
     display: "flex",
     hash: true,
-    hashOneBasedIndex: true,
     controls: false,
     slideNumber: "c/t",
     transition: "none",

@@ -49,9 +49,9 @@ def make_deck(chapter: Page, root: Path) -> Deck:
         _div(
             "footer",
             f"[The chapter](../{chapter.name}.html) · "
-            f"[All slides, {minutes} min](?){{target=_self}} · "
-            f"[Short version, {short} min](?short){{target=_self}} · "
-            "Space: next · S: notes · Esc: overview",
+            f"[All slides, {minutes} min](?){{target=_self}} ([handout](?print-pdf)) · "
+            f"[Short version, {short} min](?short){{target=_self}} "
+            "([handout](?short&print-pdf)) · Space: next · S: notes",
         ),
     ]
     first = _section("title", times[0], title, _prose(question + assumes))
