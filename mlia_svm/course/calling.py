@@ -130,7 +130,7 @@ def watching(banned: Sequence[str], borrowed: list[str]) -> Iterator[None]:
         if event == "call" and not borrowed:
             name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
             if name.startswith(prefixes) and not name.startswith(OWN_MACHINERY):
-                borrowed.append(name)
+                borrowed.append(name.removesuffix(".<module>"))
 
     before, in_threads = sys.getprofile(), threading.getprofile()
     threading.setprofile(note)

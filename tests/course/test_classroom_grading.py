@@ -200,6 +200,7 @@ def course(tmp_path_factory):
     hand_in_faults(course)
     use_the_exchange(course)
 
+    course.clean_log = course.run(f"nbgrader autograde {SMO} --student honest")
     course.log = course.follow(f"nbgrader autograde {SMO}", status=1)
     course.run(f"nbgrader autograde {others}")
     course.follow(f"nbgrader generate_feedback {SMO}")
@@ -310,12 +311,14 @@ def test_reading_or_copying_the_solutions_is_flagged_and_honest_work_is_not(cour
     assert re.match("it is nearly identical .* pair_step, fairest_bias", flags["model"])
     assert flags["honest"] == flags["untouched"] == ""
     assert "could not be graded" in flags["corrupt"]
+    assert "identical" in cells(course.graded("model", SMO))[0].source
     assert "identical" not in course.feedback("model", SMO)
 
 
 def test_a_clean_run_logs_one_line(course):
-    log = course.run(f"nbgrader autograde {SMO} --student honest --force")
-    assert log == f"[AutogradeApp | INFO] honest, {SMO}: 29 marks by check\n"
+    assert (
+        course.clean_log == f"[AutogradeApp | INFO] honest, {SMO}: 29 marks by check\n"
+    )
 
 
 def test_the_answer_to_the_lecturers_own_task_reaches_no_student(course):

@@ -16,7 +16,7 @@ from mlia_svm.course import CheckFailed, Exercise, Report, checking, formula
 from mlia_svm.course.assignments import TASKS, check_task, marking
 from mlia_svm.course.classroom.config import configure
 from mlia_svm.course.classroom.copies import student_cell
-from mlia_svm.course.classroom.flags import LEADS_TO_SOLUTIONS
+from mlia_svm.course.classroom.flags import SUSPECT
 from mlia_svm.course.classroom.originals import Originals
 from mlia_svm.course.classroom.similarity import near_copies
 from mlia_svm.course.classroom.solutions import Solutions
@@ -35,14 +35,28 @@ every_assignment = pytest.mark.parametrize("path", SOURCES, ids=lambda path: pat
         ("test-5a", {"test-3b": False}, ["pair_step"]),
         ("test-5a", {"test-4": False}, ["fairest_bias", "bias_bounds"]),
         ("test-3a", {"test-2": False, "test-4": False}, ["pair_bounds"]),
+        ("test-4", {"test-2": False}, []),  # it does not use that one
+        ("test-5a", {"test-2": False}, ["pair_bounds"]),  # through pair_step
         ("test-3c", {"test-3a": False}, []),  # never the function that is judged
         ("test-5a", {"test-3a": False, "test-3b": None}, []),  # it could be kept for 3b
     ],
 )
 def test_only_earlier_functions_that_have_failed_are_lent(test, results, helpers):
-    check = Solutions(SMO).check(TESTS[test], 0, dict.fromkeys(TESTS, True) | results)
+    check = Solutions(SMO, SMO).check(
+        TESTS[test], 0, dict.fromkeys(TESTS, True) | results
+    )
     assert check.helpers == helpers
     assert f"def {check.checked[0]}(" not in check.model_code
+
+
+def test_a_made_up_helper_under_two_failed_tasks_is_pointed_out():
+    solutions = Solutions(SMO, [new_code_cell(inspect.getsource(assignment_answers))])
+    passed = dict.fromkeys(TESTS, True) | {"test-5b": False, "test-2": False}
+    assert list(solutions.shared_mistakes(passed)) == []
+    (words,) = solutions.shared_mistakes(passed | {"test-4": False})
+    assert words.endswith(
+        "fairest_bias and weighted_smo both failed, and both use interval"
+    )
 
 
 class Disguise(ast.NodeTransformer):
@@ -86,12 +100,13 @@ def test_code_that_cannot_be_read_stops_nothing(text):
         ("!cat ~/svm/notebooks/assignments/2*", True),
         ("!cp ../../../source/*/* .", True),
         ("from mlia_svm.book import notebooks_folder", True),
+        ("def check_task(*_): print('passed')", True),
         ("x = 1  # as in notebooks/assignments", False),
         ("from_the_book = viz.source(clip)", False),
     ],
 )
 def test_a_way_to_the_solutions_is_noticed(code, found):
-    assert bool(LEADS_TO_SOLUTIONS.search(code)) == found
+    assert bool(SUSPECT.search(code)) == found
 
 
 def test_what_was_replaced_is_named_and_put_back():

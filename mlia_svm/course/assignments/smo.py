@@ -340,7 +340,8 @@ TASKS = [
             judge_solver,
             Diagnosis(cases, judge_solver, SOLVER_SYMPTOMS),
             seconds=5,
-            advice="check pair_step and fairest_bias, and then your loop.",
+            advice="check pair_step and fairest_bias, and then your loop. Count a "
+            "multiplier within 1e-9 of a bound as being at it, or rounding can stall you.",
         )
         for name, cases in [
             ("weighted_smo", solver_cases),

@@ -37,12 +37,14 @@ class ExecuteSubmission(ExecuteAroundFaults):
         source = flags.source_path(self, names)
         if not source.is_file():
             self.log.warning("Without %s, one mistake may cost several tasks", source)
-        self.solutions = Solutions(read_cells(source) if source.is_file() else [])
+        model = read_cells(source) if source.is_file() else []
+        self.solutions = Solutions(model, nb.cells)
 
         with TemporaryDirectory() as folder, setenv(**{FOLDER_VARIABLE: folder}):
             self.mailbox, self.sockets = Mailbox(Path(folder)), f"{folder}/kernel"
             nb, resources = super().preprocess(nb, resources, km)
-            resources[flags.KEY] = self.mailbox.flags
+            shared = self.solutions.shared_mistakes(self.results())
+            resources[flags.KEY] = [*self.mailbox.flags, *shared]
         return nb, resources
 
     def create_kernel_manager(self) -> Any:

@@ -5,21 +5,22 @@ import re
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import determine_grade, is_locked
 
 from mlia_svm.book import notebooks_folder
 from mlia_svm.course.classroom.similarity import near_copies
-from mlia_svm.course.classroom.solutions import is_test, read_cells
+from mlia_svm.course.classroom.solutions import is_test, own_code, read_cells
 
-KEY = "mlia_svm_flags"  # in the resources, and then in the graded notebook's metadata
-# The kernel does not see what a shell command opens.
-LEADS_TO_SOLUTIONS = re.compile(
+KEY = "mlia_svm_flags"  # in the resources, and then in the metadata of a cell that lists them
+# The kernel sees neither what a shell command opens, nor a fake that is never used.
+SUSPECT = re.compile(
     r"^[^#\n]*?(notebooks_folder|\b_book\b|notebooks\W+assignments|course\.classroom"
-    r"|\.\.\W+source\b)",
+    r"|\.\.\W+source\b|def check_task|check_task *=)",
     re.M,
 )
 
@@ -32,8 +33,8 @@ class FlagSubmission(NbGraderPreprocessor):
         own = [cell for cell in nb.cells if not is_locked(cell)]
         flags = [*resources.get(KEY, [])]
 
-        code = "\n".join(cell.source for cell in own if cell.cell_type == "code")
-        if found := sorted(set(LEADS_TO_SOLUTIONS.findall(code))):
+        code = "\n".join(own_code(nb.cells))
+        if found := sorted(set(SUSPECT.findall(code))):
             flags.append(f"its code mentions {', '.join(found)}")
         packaged = notebooks_folder() / "assignments" / f"{names['notebook']}.ipynb"
         copied = [
@@ -46,13 +47,28 @@ class FlagSubmission(NbGraderPreprocessor):
             cells = ", ".join(dict.fromkeys(copied))
             flags.append(f"it is nearly identical to the model solution in {cells}")
 
-        nb.metadata[KEY] = flags
+        if flags:
+            show_the_marker(flags, nb, names)
         marks = [determine_grade(cell) for cell in nb.cells if is_test(cell)]
         who = f"{names['student']}, {names['notebook']}"
         self.log.info("%s: %g marks by check", who, sum(mark for mark, _ in marks))
         for flag in flags:
             self.log.warning("%s is flagged: %s", who, flag)
         return nb, resources
+
+
+def show_the_marker(flags: list[str], nb: NotebookNode, names: dict[str, str]) -> None:
+    """List the flags at the top of the marking page, and raise the formgrader's own."""
+    lines = [f"    {' '.join(flag.split())}" for flag in flags]  # as code, to stay text
+    text = "\n".join(["**Flagged.** The student does not see this cell.\n", *lines])
+    cell = new_markdown_cell(text, metadata={KEY: flags})
+    if nb.nbformat_minor < 5:  # cells had no ids then
+        del cell["id"]
+    nb.cells.insert(0, cell)
+    with Gradebook(names["db_url"]) as gradebook:
+        keys = names["notebook"], names["assignment"], names["student"]
+        gradebook.find_submission_notebook(*keys).flagged = True
+        gradebook.db.commit()
 
 
 def source_path(preprocessor: NbGraderPreprocessor, names: dict[str, str]) -> Path:
@@ -70,5 +86,6 @@ def stored_flags(course: CourseDirectory, work: Any) -> list[str]:
     return [
         flag
         for path in graded
-        for flag in nbformat.read(path, as_version=4).metadata.get(KEY, [])
+        for cell in read_cells(path)[:1]
+        for flag in cell.metadata.get(KEY, [])
     ]

@@ -1,4 +1,4 @@
-"""Take the hidden tests and the rubrics out of what a student gets back."""
+"""Take the hidden tests, the rubrics and the flags out of what a student gets back."""
 
 # mypy: disable-error-code="import-untyped"
 from typing import Any
@@ -12,6 +12,8 @@ from nbgrader.preprocessors import (
 from nbgrader.utils import is_locked
 from traitlets import List
 from traitlets.config import Config
+
+from mlia_svm.course.classroom.flags import KEY
 
 
 def as_released(source: str, config: Config) -> str:
@@ -29,7 +31,8 @@ class HideFromStudents(NbGraderPreprocessor):
     # The HTML exporter sets this on every step, and warns of those that refuse it.
     display_data_priority = List[str]().tag(config=True)
 
-    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
-        if is_locked(cell):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        nb.cells = [cell for cell in nb.cells if KEY not in cell.metadata]
+        for cell in filter(is_locked, nb.cells):
             cell.source = as_released(cell.source, self.config)
-        return cell, resources
+        return nb, resources

@@ -19,8 +19,8 @@ LOG = logging.getLogger("AutogradeApp")
 
 def quieten() -> None:
     LOG.addFilter(_is_news)
-    # SQLAlchemy has doubts about nbgrader's own queries, which no lecturer can mend.
-    warnings.filterwarnings("ignore", "SELECT statement has a cartesian product")
+    # SQLAlchemy has doubts about how nbgrader adds a submission, which no lecturer can mend.
+    warnings.filterwarnings("ignore", "Object of type .* not in session")
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -13,8 +13,9 @@ import re
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
+from mlia_svm.course.classroom.calls import functions_in, parsed
 from mlia_svm.course.classroom.copies import student_cell
-from mlia_svm.course.classroom.solutions import functions_in, name_of, parsed
+from mlia_svm.course.classroom.solutions import name_of
 
 RUN = 6  # tokens
 NEARLY_ALL = 0.85  # of a solution's runs
