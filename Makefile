@@ -6,6 +6,7 @@ LIBSVM ?= $(wildcard ../shared/data/libsvm)
 INSTALLER ?= .venv/bin/python -m pip install
 INSTALLED = $(if $(BIN),.venv/installed)
 LOWEST = build/lowest
+LOWEST_PYTHON ?= 3.11
 QUICK ?= tests/core tests/datasets tests/estimators tests/fast tests/solvers/test_hard_problems.py \
 	tests/pegasos/test_cluster.py tests/viz tests/test_cli.py tests/test_data_frames.py \
 	-k 'not (hundred_thousand or many_workers or closing_frees or every_combination or prompts \
@@ -34,7 +35,7 @@ test-system: $(INSTALLED)
 # uv compiles no bytecode, and without it every new process imports slowly.
 test-lowest: $(INSTALLED)
 	rm -rf $(LOWEST)
-	$(BIN)python -m uv venv --quiet --python 3.11 $(LOWEST)
+	$(BIN)python -m uv venv --quiet --python $(LOWEST_PYTHON) $(LOWEST)
 	sed -n 's/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
 	$(BIN)python -m uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/pins.txt --editable .
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/python -m pytest -n 2 --dist loadfile $(QUICK)
