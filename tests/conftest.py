@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -7,6 +8,16 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# At the default of 700, the garbage collector takes a tenth of the workers' time.
+gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_garbage_collections():
+    """What outlives a file of tests lives to the end, so the collector need not visit it again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
