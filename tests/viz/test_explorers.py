@@ -3,6 +3,7 @@ import gc
 import io
 import re
 import weakref
+from functools import cache
 from itertools import product
 
 import ipywidgets
@@ -35,6 +36,25 @@ def make(name):
     return MAKERS.get(name, getattr(viz, name))()
 
 
+def state(explorer):
+    artists = sum(len(ax.get_children()) for ax in explorer.figure.axes)
+    return explorer.image.value, explorer.readout, artists
+
+
+@cache
+def made_once(name):
+    explorer = make(name)
+    return explorer, state(explorer)
+
+
+def at_its_start(name):
+    """One explorer serves many tests, as Reset is far quicker than laying out a figure."""
+    explorer, start = made_once(name)
+    explorer.toolbar.children[-1].click()
+    assert state(explorer) == start
+    return explorer
+
+
 def extremes(control):
     if hasattr(control, "options"):
         values = [
@@ -45,24 +65,19 @@ def extremes(control):
     return [control.base**end for end in ends] if hasattr(control, "base") else ends
 
 
-def artist_count(explorer):
-    return sum(len(ax.get_children()) for ax in explorer.figure.axes)
-
-
 @pytest.mark.parametrize("name", EXPLORERS)
 def test_every_combination_of_extremes_draws_and_reset_restores_the_start(name):
-    explorer = make(name)
-    start = explorer.image.value, explorer.readout, artist_count(explorer)
+    explorer, start = made_once(name)
     for values in product(*map(extremes, explorer.controls.values())):
         explorer.set(**dict(zip(explorer.controls, values, strict=True)))
         assert "nan" not in explorer.readout
     explorer.toolbar.children[-1].click()
-    assert (explorer.image.value, explorer.readout, artist_count(explorer)) == start
+    assert state(explorer) == start
 
 
 @pytest.mark.parametrize("name", EXPLORERS)
 def test_each_control_alone_changes_the_picture(name):
-    explorer = make(name)
+    explorer = at_its_start(name)
     for control in explorer.controls.values():
         default, pictures = control.value, set()
         for value in extremes(control):
@@ -233,7 +248,7 @@ PROMPTS = [
 
 @pytest.mark.parametrize("name, setting, expected", PROMPTS)
 def test_the_prompts_in_the_text_come_true(name, setting, expected):
-    assert expected in make(name).set(**setting).readout
+    assert expected in at_its_start(name).set(**setting).readout
 
 
 def test_the_second_order_rule_leads_only_under_a_large_C():
