@@ -12,6 +12,7 @@ from mlia_svm import core, incas, pegasos, smo
 from mlia_svm.course import EXERCISES, diagnose, exercises
 from mlia_svm.course.assignments import TASKS
 from mlia_svm.course.lookalikes import Lookalike
+from mlia_svm.course.watchdog import within
 from tests.book.chapters import ROOT
 from tests.course.assignment_notebooks import headings
 from tests.course.student_code import (
@@ -83,9 +84,11 @@ def test_stopping_after_random_sweeps_with_no_change_is_described():
 
 
 @pytest.mark.parametrize("name", [n for n in EXERCISES if suspects(EXERCISES[n])])
-def test_every_known_wrong_formula_fails_under_its_own_name(name):
+def test_every_known_wrong_formula_fails_under_its_own_name(name, monkeypatch):
+    # One time limit for a whole check: its thousands of calls would each start a thread.
+    monkeypatch.setattr("mlia_svm.course.calling.within", lambda seconds, call: call())
     for cause, wrong in suspects(EXERCISES[name]).items():
-        report = diagnose(name, wrong)
+        report = within(60, diagnose, name, wrong)
         if report.kind == "wrong":
             assert report.cause == cause, (cause, report)
         else:  # it first met an input on which that formula divides by zero
