@@ -17,8 +17,20 @@ def lab(tmp_path_factory):
         yield lab
 
 
+# Loading JupyterLab costs more than most tests do, so they share a window.
+@pytest.fixture(scope="package")
+def window(lab):
+    with lab.window() as page:
+        yield page
+
+
 @pytest.fixture
-def open_notebook(lab):
-    """`open_notebook("00_start.ipynb")` gives a `Notebook`, not yet run, with its `.page`."""
+def open_notebook(lab, window):
+    """`open_notebook("00_start.ipynb")` gives a `Notebook`, not yet run, with its `.page`.
+
+    A test that changes the window for good asks for one of its own.
+    """
     with ExitStack() as stack:
-        yield lambda name: stack.enter_context(lab.open(name))
+        yield lambda name, own_window=False: stack.enter_context(
+            lab.open(name, None if own_window else window)
+        )

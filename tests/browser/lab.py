@@ -11,7 +11,7 @@ import symtable
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,11 @@ FOLDERS = (
     "JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR XDG_CACHE_HOME XDG_CONFIG_HOME"
 )
 PANEL = "window.jupyterapp.shell.currentWidget"
+CLOSE_NOTEBOOKS = """async () => {
+    const { serviceManager, shell } = window.jupyterapp;
+    await serviceManager.sessions.shutdownAll();
+    for (const panel of [...shell.widgets("main")]) if (panel.sessionContext) panel.dispose();
+}"""
 ERRORS = (
     ".jupyter-widgets-error-widget, [data-mime-type='application/vnd.jupyter.stderr']"
 )
@@ -135,35 +140,38 @@ class Lab:
         return name
 
     @contextmanager
-    def open(self, name: str) -> Iterator[Notebook]:
-        """The notebook with this file name in a 1280-pixel window, with a new kernel."""
+    def window(self) -> Iterator[Page]:
+        """JupyterLab, freshly loaded in a 1280-pixel window."""
+        page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
+        page.set_default_timeout(1000 * PATIENCE)
+        expect.set_options(timeout=1000 * PATIENCE)
+        with closing(page):
+            workspace = secrets.token_hex(4)
+            page.goto(f"{self.url}/lab/workspaces/{workspace}?token={self.token}")
+            page.wait_for_function("() => window.jupyterapp?.restored.then(() => true)")
+            yield page
+
+    @contextmanager
+    def open(self, name: str, page: Page | None = None) -> Iterator[Notebook]:
+        """The notebook with this file name and a new kernel, in `page` or in a new window."""
         cells = json.loads((self.root / name).read_text(encoding="utf-8"))["cells"]
         code = {
             index: "".join(cell["source"])
             for index, cell in enumerate(cells)
             if cell["cell_type"] == "code"
         }
-        page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
-        page.set_default_timeout(1000 * PATIENCE)
-        expect.set_options(timeout=1000 * PATIENCE)
-        workspace, query = secrets.token_hex(4), f"?token={self.token}"
-        try:
-            page.goto(f"{self.url}/lab/workspaces/{workspace}/tree/{name}{query}")
-            page.wait_for_function(
-                f"""() => window.jupyterapp
-                    && {PANEL}?.sessionContext?.session?.kernel?.status === "idle"
-                    && !document.querySelector("#jupyterlab-splash")
-                    && document.querySelectorAll(".jp-Cell").length === {len(cells)}"""
-            )
-            yield Notebook(page, code)
-        finally:
-            page.goto("about:blank")
-            for kernel in page.request.get(f"{self.url}/api/sessions{query}").json():
-                if kernel["path"] == name:
-                    page.request.delete(
-                        f"{self.url}/api/sessions/{kernel['id']}{query}"
-                    )
-            page.close()
+        with nullcontext(page) if page else self.window() as page:
+            notebook = Notebook(page, code)
+            try:
+                notebook.command("docmanager:open", path=name)
+                page.wait_for_function(
+                    f"""() => {PANEL}?.sessionContext?.session?.kernel?.status === "idle"
+                        && !document.querySelector("#jupyterlab-splash")
+                        && document.querySelectorAll(".jp-Cell").length === {len(cells)}"""
+                )
+                yield notebook
+            finally:
+                page.evaluate(CLOSE_NOTEBOOKS)
 
 
 @contextmanager

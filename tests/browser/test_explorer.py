@@ -59,8 +59,9 @@ CONTRASTS = """all => all.map(element => {
 def scratch(lab, open_notebook, tmp_path):
     """Open a notebook of SETUP, which is cell 0 and has been run, and the given cells."""
 
-    def write_and_open(*sources):
-        notebook = open_notebook(lab.write(f"{tmp_path.name}.ipynb", SETUP, *sources))
+    def write_and_open(*sources, own_window=False):
+        name = lab.write(f"{tmp_path.name}.ipynb", SETUP, *sources)
+        notebook = open_notebook(name, own_window)
         notebook.run(0)
         return notebook
 
@@ -68,7 +69,7 @@ def scratch(lab, open_notebook, tmp_path):
 
 
 def test_a_cells_output_can_be_read_before_it_is_painted(scratch):
-    notebook = scratch('print("here")')
+    notebook = scratch('print("here")', own_window=True)
     notebook.page.evaluate("() => { window.requestAnimationFrame = () => 0; }")
     assert notebook.printed(1) == "here"
 
@@ -142,6 +143,7 @@ def test_words_stay_text_of_full_size_in_a_narrow_window(scratch):
     notebook = scratch(
         f"viz.debug(Problem([[0, 0], [1, 1]], [-1, 1]), names=[{name!r}, 'q'])",
         "viz.table(range(1000, 1040), **{'<i>$a$ b</i>': [-0.5] * 40})",
+        own_window=True,
     )
     notebook.command("application:toggle-left-area")
     notebook.page.set_viewport_size({"width": 420, "height": 900})
